@@ -1,0 +1,1 @@
+//! Ciphertext-policy attribute-based encryption, with outsourced decryption.

@@ -1,0 +1,189 @@
+//! What the protocols see of a curve.
+//!
+//! Whatever takes a slice runs four elements at a time, so gather work into as few calls as you can. Slices
+//! that go together must be equally long. Every multiplication follows one sequence of operations with masked
+//! look-ups, whatever its scalar, and is right for every point, the identity included.
+
+use core::fmt::Debug;
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+use abke_wire::{CurveId, Result, Rng};
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+use zeroize::Zeroize;
+
+/// Groups G1, G2 and GT of one prime order, with a pairing e: G1 × G2 → GT.
+pub trait Curve: Copy + Debug + Eq + 'static {
+    /// The curve's name in stored forms.
+    const ID: CurveId;
+
+    /// An integer modulo the order.
+    type Scalar: Scalar;
+    /// The group with the short, fast points.
+    type G1: Group<Scalar = Self::Scalar>;
+    /// The group on the twist.
+    type G2: Group<Scalar = Self::Scalar>;
+    /// The target group.
+    type Gt: Target<Scalar = Self::Scalar>;
+    /// The lines of a G2 point's Miller loop: about 20 KB, worth keeping for a point that is paired again.
+    type Prepared: Clone + 'static;
+
+    /// Does the half of a pairing that depends on G2 alone.
+    fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared>;
+
+    /// ∏ e(pᵢ, qᵢ), with one final exponentiation.
+    fn pairing_product(pairs: &[(Self::G1, &Self::Prepared)]) -> Self::Gt;
+
+    /// e(pᵢ, qᵢ) for each pair.
+    fn pairings(pairs: &[(Self::G1, &Self::Prepared)]) -> Vec<Self::Gt>;
+}
+
+/// An integer modulo the groups' order. Its arithmetic has no branch on its value.
+pub trait Scalar:
+    Copy
+    + Eq
+    + From<u64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
+    + ConditionallySelectable
+    + ConstantTimeEq
+    + Zeroize
+    + 'static
+{
+    /// 0.
+    const ZERO: Self;
+    /// 1.
+    const ONE: Self;
+
+    /// A nonzero scalar: 64 bytes of the stream, big-endian, modulo the order, with 1 in place of 0.
+    fn random(rng: &mut Rng) -> Self;
+
+    /// 1/x, and 0 for 0.
+    fn invert(&self) -> Self;
+
+    /// Big-endian.
+    fn to_bytes(&self) -> [u8; 32];
+
+    /// Refuses a value that is not below the order, as `MALFORMED`.
+    fn from_bytes(bytes: &[u8; 32]) -> Result<Self>;
+}
+
+/// One of 2¹²⁸ scalars, for batch verification: a + λb with 64-bit a and b, which needs half the doublings.
+#[derive(Clone, Copy, Zeroize)]
+pub struct Coefficient(pub(crate) [u64; 2]);
+
+impl Coefficient {
+    /// A nonzero coefficient.
+    pub fn random(rng: &mut Rng) -> Self {
+        let [a, b] = [(); 2].map(|()| u64::from_le_bytes(rng.bytes()));
+        Self([a | u64::from(a | b == 0), b])
+    }
+}
+
+/// G1 or G2, written additively. Only [`Group::decode_on_curve`] can yield a point outside the group.
+pub trait Group:
+    Copy
+    + Debug
+    + Eq
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Neg<Output = Self>
+    + Mul<Self::Scalar, Output = Self>
+    + ConditionallySelectable
+    + ConstantTimeEq
+    + Zeroize
+    + 'static
+{
+    /// An integer modulo the order.
+    type Scalar: Scalar;
+    /// Multiples of one base. It costs about twelve multiplications to build, and makes each four times cheaper.
+    type Table: 'static;
+
+    /// The length of a compressed point.
+    const BYTES: usize;
+    /// How many multiplications make a slice of work: see [`abke_wire::in_slices`].
+    const SLICE: usize;
+
+    /// The neutral element.
+    fn identity() -> Self;
+
+    /// The standard generator.
+    fn generator() -> Self;
+
+    /// Whether this is the neutral element.
+    fn is_identity(&self) -> bool;
+
+    /// Σ pᵢ.
+    fn sum(points: &[Self]) -> Self;
+
+    /// kᵢ·pᵢ for each i.
+    fn mul_each(points: &[Self], scalars: &[Self::Scalar]) -> Vec<Self>;
+
+    /// k·pᵢ for each i.
+    fn mul_all(points: &[Self], scalar: &Self::Scalar) -> Vec<Self>;
+
+    /// Σ kᵢ·pᵢ, on one chain of doublings.
+    fn combine(points: &[Self], scalars: &[Self::Scalar]) -> Self;
+
+    /// cᵢ·pᵢ for each i.
+    fn mul_each_short(points: &[Self], coefficients: &[Coefficient]) -> Vec<Self>;
+
+    /// Σ cᵢ·pᵢ, on one chain of doublings.
+    fn combine_short(points: &[Self], coefficients: &[Coefficient]) -> Self;
+
+    /// A table for this base.
+    fn table(&self) -> Self::Table;
+
+    /// kᵢ·base for each i.
+    fn mul_table(base: &Self::Table, scalars: &[Self::Scalar]) -> Vec<Self>;
+
+    /// kᵢ·bases[bᵢ] for each i, without showing which base was taken.
+    fn mul_either(bases: [&Self::Table; 2], bits: &[Choice], scalars: &[Self::Scalar]) -> Vec<Self>;
+
+    /// RFC 9380's `hash_to_curve` of each message. Its time depends on the messages.
+    fn hash(messages: &[&[u8]], domain: &[u8]) -> Vec<Self>;
+
+    /// The compressed points, joined. Each call costs a field inversion.
+    fn encode(points: &[Self]) -> Vec<u8>;
+
+    /// Reads joined points. Each must be canonical, on the curve and in the group, or the call is `MALFORMED`.
+    fn decode_with_identity(bytes: &[u8]) -> Result<Vec<Self>>;
+
+    /// [`Self::decode_with_identity`], refusing the identity too, as every key and message must.
+    fn decode(bytes: &[u8]) -> Result<Vec<Self>>;
+
+    /// [`Self::decode`] **without the subgroup check**, for points that were checked before or will be recomputed.
+    fn decode_on_curve(bytes: &[u8]) -> Result<Vec<Self>>;
+}
+
+/// GT, written multiplicatively.
+pub trait Target:
+    Copy
+    + Debug
+    + Eq
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + ConditionallySelectable
+    + ConstantTimeEq
+    + Zeroize
+    + 'static
+{
+    /// An integer modulo the order.
+    type Scalar: Scalar;
+
+    /// The length of an element after torus compression.
+    const BYTES: usize;
+
+    /// The neutral element.
+    fn one() -> Self;
+
+    /// This to a secret power.
+    fn pow(&self, exponent: &Self::Scalar) -> Self;
+
+    /// The compressed form. 1 is all zeros.
+    fn encode(&self) -> Vec<u8>;
+
+    /// Refuses, as `MALFORMED`, anything but the canonical form of an element of the group other than 1.
+    fn decode(bytes: &[u8]) -> Result<Self>;
+}

@@ -1,0 +1,1 @@
+//! Privacy-free half-gates garbling.

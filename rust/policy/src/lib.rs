@@ -1,0 +1,1 @@
+//! Schemas, the policy language, and its compilers to circuits and access trees.

@@ -1,0 +1,76 @@
+//! The operations that TypeScript calls.
+//!
+//! Every module has the same two-step interface: start a [`Task`], then step it until it answers. Requests and
+//! answers are [`Data`], so one glue file and one worker script serve all modules. A task may be set aside at any
+//! `await`, so none holds a `RefCell` borrow across one.
+
+#[cfg(feature = "abe")]
+mod abe;
+#[cfg(feature = "hazmat")]
+mod hazmat;
+#[cfg(feature = "login")]
+mod login;
+#[cfg(feature = "policy")]
+mod policy;
+#[cfg(feature = "reference")]
+mod reference;
+
+use core::pin::Pin;
+use core::task::{Context, Poll, Waker};
+use std::alloc::System;
+
+use abke_wire::{Code, Data, Error, Reader, Result, Rng, Writer};
+use wasm_bindgen::prelude::wasm_bindgen;
+use zeroizing_alloc::ZeroAlloc;
+
+/// Wipes all freed memory, which covers the copies that growing vectors and the glue leave behind.
+#[global_allocator]
+static ALLOCATOR: ZeroAlloc<System> = ZeroAlloc(System);
+
+/// One call in progress.
+#[wasm_bindgen]
+pub struct Task(Pin<Box<dyn Future<Output = Result<Data>>>>);
+
+#[wasm_bindgen]
+impl Task {
+    /// `request` encodes `{ operation, seed, input }`. The seed is the call's only source of randomness.
+    #[wasm_bindgen(constructor)]
+    pub fn new(request: Vec<u8>) -> Self {
+        Self(Box::pin(async move {
+            let request = Data::read(&mut Reader::new(&request, "request"))?;
+            let mut rng = Rng::from_seed(&request.get("seed").array::<32>()?);
+            dispatch(request.get("operation").text()?, request.get("input"), &mut rng).await
+        }))
+    }
+
+    /// Does one slice of the work. The last returns `{ output }` or `{ error }`, encoded.
+    pub fn step(&mut self) -> Option<Vec<u8>> {
+        let Poll::Ready(result) = self.0.as_mut().poll(&mut Context::from_waker(Waker::noop())) else { return None };
+        let answer = match result {
+            Ok(output) => ("output", output),
+            Err(error) => ("error", error.into()),
+        };
+        Some(Writer::collect(|writer| Data::record([answer]).write(writer)))
+    }
+}
+
+/// Operations are named `job.verb`.
+async fn dispatch(operation: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
+    match operation.split_once('.') {
+        #[cfg(feature = "abe")]
+        Some(("abe", verb)) => abe::run(verb, input, rng).await,
+        #[cfg(feature = "hazmat")]
+        Some(("hazmat", verb)) => hazmat::run(verb, input, rng).await,
+        #[cfg(feature = "login")]
+        Some(("login", verb)) => login::run(verb, input, rng).await,
+        #[cfg(feature = "policy")]
+        Some(("policy", verb)) => policy::run(verb, input, rng).await,
+        #[cfg(feature = "reference")]
+        Some(("reference", verb)) => reference::run(verb, input, rng).await,
+        _ => Err(unknown_operation(operation)),
+    }
+}
+
+fn unknown_operation(name: &str) -> Error {
+    Code::Internal.error(format!("This module has no operation {name}"))
+}

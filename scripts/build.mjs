@@ -1,0 +1,68 @@
+// Builds the package into dist/, and the stock-arkworks module for tests and benchmarks into build/.
+//
+//   node scripts/build.mjs                    everything
+//   node scripts/build.mjs login-bls12-381    the TypeScript, and only the modules whose names start so
+//   node scripts/build.mjs ts                 the TypeScript alone
+
+import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { buildModule, MODULES } from "./modules.mjs";
+import { fail, root, runPackage } from "./shell.mjs";
+import { ensurePackages } from "./toolchain.mjs";
+
+const dist = join(root, "dist");
+const generated = join(dist, "engine", "generated");
+
+/**
+ * @param {string} path
+ * @param {string} text
+ */
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+/**
+ * wasm-bindgen's glue keeps its instance in module variables. Inside a function, a trap can be answered with a new one.
+ * @param {string} glue
+ */
+function glueFactory(glue) {
+  const body = glue.replace(/^export \{.*$/m, "").replace(/^export /gm, "");
+  return `export function createGlue() {\n${body}\nreturn { init: __wbg_init, initSync, Task };\n}\n`;
+}
+
+/** @param {string[]} prefixes */
+function writeModules(prefixes) {
+  const glues = new Set();
+  for (const module of MODULES.filter(({ name }) => prefixes.some((prefix) => name.startsWith(prefix)))) {
+    const { wasm, glue } = buildModule(module);
+    // Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
+    const packed = gzipSync(wasm, { level: 9 }).toString("base64");
+    const folder = module.job === "reference" ? join(root, "build") : generated;
+    write(join(folder, `${module.name}.wasm.js`), `export default "${packed}";\n`);
+    write(join(generated, "glue.js"), glueFactory(glue));
+    glues.add(glue);
+  }
+  if (glues.size > 1) fail("the modules need different glue: keep wasm-bindgen to rust/wasm/src/lib.rs");
+}
+
+async function writeWorkerScript() {
+  const { buildSync } = await import("esbuild");
+  const { outputFiles } = buildSync({
+    entryPoints: [join(dist, "engine", "worker-main.js")],
+    globalName: "abkeWorker",
+    bundle: true,
+    minify: true,
+    write: false,
+  });
+  write(join(generated, "worker-script.js"), `export default ${JSON.stringify(outputFiles[0].text)};\n`);
+}
+
+const prefixes = process.argv.slice(2);
+ensurePackages();
+if (!prefixes.length) rmSync(dist, { recursive: true, force: true });
+writeModules(prefixes.length ? prefixes : [""]);
+runPackage("typescript/bin/tsc", []);
+await writeWorkerScript();
+if (existsSync(join(dist, "cli", "main.js"))) chmodSync(join(dist, "cli", "main.js"), 0o755);

@@ -1,0 +1,97 @@
+// Finds or installs what the build needs, and puts it on this process's PATH.
+
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { attempt, cache, fail, output, root, run, rust, say } from "./shell.mjs";
+
+const TARGET = "wasm32-unknown-unknown";
+const CONDA_RUST = "1.96.0";
+
+/** @param {string} name a folder in the cache */
+function useCached(name) {
+  process.env.PATH = `${join(cache, name, "bin")}${delimiter}${process.env.PATH}`;
+}
+
+/**
+ * @param {string} name a folder in the cache
+ * @param {string[]} packages
+ */
+function condaInstall(name, packages) {
+  return attempt("micromamba", ["create", "-q", "-y", "-p", join(cache, name), "-c", "conda-forge", ...packages]);
+}
+
+/**
+ * A debug build gives the same output as a release build, in a quarter of the time.
+ * @param {string} name a folder in the cache
+ * @param {string[]} crate
+ */
+function cargoInstall(name, crate) {
+  return attempt("cargo", ["install", "--debug", "--root", join(cache, name), ...crate], { cwd: cache });
+}
+
+export function ensurePackages() {
+  if (existsSync(join(root, "node_modules", "typescript"))) return;
+  say("installing npm packages");
+  run("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run"]);
+}
+
+function hasTarget() {
+  return existsSync(output("rustc", ["--print", "target-libdir", "--target", TARGET]) ?? "");
+}
+
+export function ensureRust() {
+  if (hasTarget()) return;
+  const name = `rust-${CONDA_RUST}`;
+  if (!existsSync(join(cache, name, "bin"))) {
+    say(`adding Rust's ${TARGET} target`);
+    if (attempt("rustup", ["target", "add", TARGET], { cwd: rust, timeout: 180_000 }) && hasTarget()) return;
+    say("rustup could not; trying conda-forge");
+    condaInstall(name, [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`]);
+  }
+  useCached(name);
+  if (!hasTarget()) fail(`install Rust 1.95 or later from https://rustup.rs, then run: rustup target add ${TARGET}`);
+}
+
+function ensureWasmPack() {
+  const isThere = () => output("wasm-pack", ["--version"]) !== undefined;
+  useCached("wasm-pack");
+  if (isThere()) return;
+  say(`installing wasm-pack into ${cache}`);
+  if (!condaInstall("wasm-pack", ["wasm-pack"])) cargoInstall("wasm-pack", ["wasm-pack"]);
+  if (!isThere()) fail("install wasm-pack: cargo install wasm-pack");
+}
+
+/** The program must be of the same version as the crate. */
+function ensureWasmBindgen() {
+  const version = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(rust, "Cargo.toml"), "utf8"))?.[1] ?? "";
+  const isThere = () => output("wasm-bindgen", ["--version"])?.split(" ")[1] === version;
+  useCached(`wasm-bindgen-${version}`);
+  if (isThere()) return;
+  say(`installing wasm-bindgen ${version} into ${cache}, which takes a few minutes, once`);
+  cargoInstall(`wasm-bindgen-${version}`, ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"]);
+  if (!isThere()) fail(`install wasm-bindgen: cargo install wasm-bindgen-cli --version ${version}`);
+}
+
+export function ensureWasmTools() {
+  ensureRust();
+  ensureWasmPack();
+  ensureWasmBindgen();
+}
+
+/**
+ * Makes sure that a program which tests drive is on PATH. As root on Debian, it installs it.
+ * @param {string[]} commands the names that it goes by
+ * @param {string} debianPackage
+ */
+export function ensureProgram(commands, debianPackage) {
+  process.env.PATH += `${delimiter}/usr/sbin`;
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const isThere = () => commands.some((command) => folders.some((folder) => existsSync(join(folder, command))));
+  if (!isThere() && process.getuid?.() === 0 && output("apt-get", ["--version"])) {
+    say(`installing ${debianPackage}`);
+    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+    attempt("apt-get", ["update", "-qq"]);
+    attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", debianPackage], { env });
+  }
+  return isThere();
+}

@@ -1,0 +1,78 @@
+/** What keys and credentials share: private bytes, a text form, and nothing to see in a log. */
+
+import { type Bytes, fromBase64, isBytes, toBase64 } from "./bytes.js";
+import { AbkeError, invalidArgument } from "./errors.js";
+import { hasMagic, type Kind, type Preamble, readPreamble } from "./preamble.js";
+import { decodeText } from "./text.js";
+
+/** `toBytes()`, `toText()`, or the text read as bytes. */
+export type StoredForm = Uint8Array | string;
+
+const INSPECT: unique symbol = /* @__PURE__ */ Symbol.for("nodejs.util.inspect.custom");
+const contents = /* @__PURE__ */ new WeakMap<object, Bytes>();
+
+/** A key or credential. It holds plain bytes, so there is nothing to free. */
+export abstract class Stored {
+  readonly #kind: Kind;
+
+  /** Takes over `bytes`, which the engine has made or checked. */
+  protected constructor(bytes: Bytes) {
+    this.#kind = readPreamble(bytes).kind;
+    contents.set(this, bytes);
+  }
+
+  /** The stored form, which `from` reads. */
+  toBytes(): Uint8Array<ArrayBuffer> {
+    return bytesOf(this).slice();
+  }
+
+  /** The stored form as text, which survives e-mail, editors and environment variables. `from` reads it. */
+  toText(): string {
+    const label = `ABKE ${this.#kind.replace(/\B[A-Z]/g, " $&").toUpperCase()}`;
+    const lines = toBase64(bytesOf(this)).replace(/.{1,64}/g, "$&\n");
+    return `-----BEGIN ${label}-----\n${lines}-----END ${label}-----\n`;
+  }
+
+  /** The kind alone. Use `toText` to store it. */
+  toString(): string {
+    return `[${this.#kind}]`;
+  }
+
+  /** The kind alone. Use `toText` to store it. */
+  toJSON(): string {
+    return this.toString();
+  }
+
+  [INSPECT](): string {
+    return this.toString();
+  }
+}
+
+/** The object's own bytes, not a copy. */
+export function bytesOf(stored: Stored): Bytes {
+  const bytes = contents.get(stored);
+  if (!bytes) throw invalidArgument("Expected a key or credential that abke made. Load it with its `from` method");
+  return bytes;
+}
+
+/** A private copy of a stored object's bytes, from any of its forms, and what its preamble says. */
+export function unpackStored(form: unknown, ...expected: Kind[]): Preamble & { bytes: Bytes } {
+  const subject = expected[0] ?? "an abke file";
+  let bytes: Bytes;
+  if (typeof form === "string") bytes = fromArmour(form, subject);
+  else if (!isBytes(form)) throw invalidArgument(`Expected ${subject} as a Uint8Array or a string`);
+  else if (hasMagic(form) || !form.length) bytes = new Uint8Array(form);
+  else bytes = fromArmour(decodeText(form, `Expected ${subject}, but this data is not one of abke's, and`), subject);
+  return { bytes, ...readPreamble(bytes, ...expected) };
+}
+
+/** Blank space carries nothing, so it may stand anywhere, in the two marker lines too. */
+function fromArmour(text: string, subject: string): Bytes {
+  const armour = /^-----BEGINABKE([A-Z]+)-----([A-Za-z0-9+/]*={0,2})-----ENDABKE\1-----$/;
+  const body = armour.exec(text.replace(/\s/g, ""))?.[2];
+  if (body !== undefined && body.length % 4 === 0) return fromBase64(body);
+  const cause = text.includes("-----BEGIN")
+    ? "its text is damaged. Copy it whole, from -----BEGIN to the end of the -----END line, with nothing else"
+    : "got data that abke did not write";
+  throw new AbkeError("MALFORMED", `Expected ${subject}, but ${cause}`);
+}

@@ -1,0 +1,129 @@
+/** Calls into WebAssembly in a worker. */
+
+import type { Bytes } from "./bytes.js";
+import { AbkeError } from "./errors.js";
+import type { EngineModule } from "./modules.js";
+import { here, type Runner, runHere, runnerOver } from "./runner.js";
+import type { Job, Reply } from "./worker-main.js";
+
+/** A started Web Worker or worker thread. */
+export interface Thread {
+  post(job: Job, transfer: ArrayBuffer[]): void;
+  terminate(): void;
+}
+
+/** Starts a thread that runs `script`, then calls `abkeWorker.serve` with its port. */
+export type StartThread = (script: string, events: { reply(reply: Reply): void; died(): void }) => Thread;
+
+interface Waiter {
+  resolve(answer: Uint8Array): void;
+  reject(error: Error): void;
+}
+
+/** One worker. Once it has died, its calls fail as `INTERNAL` and its handles are gone. */
+export class WorkerRunner implements Runner {
+  /** Whether the worker came up. */
+  readonly started: Promise<boolean>;
+  readonly #waiters = new Map<number, Waiter>();
+  readonly #moduleIds = new Map<WebAssembly.Module, number>();
+  readonly #runner = runnerOver((module, request) => this.run(module, request));
+  #thread: Thread | undefined;
+  #lastId = 0;
+  #dead = false;
+
+  constructor(start: StartThread) {
+    this.started = this.#start(start).then(
+      () => true,
+      () => {
+        this.terminate();
+        return false;
+      },
+    );
+  }
+
+  async #start(start: StartThread): Promise<void> {
+    const { default: script } = await import("./generated/worker-script.js");
+    await new Promise((resolve, reject) => {
+      if (this.#dead) throw new Error("stopped before it started");
+      this.#waiters.set(0, { resolve, reject });
+      this.#thread = start(script, { reply: (reply) => this.#settle(reply), died: () => this.terminate() });
+    });
+  }
+
+  get dead(): boolean {
+    return this.#dead;
+  }
+
+  call<Output>(module: EngineModule, operation: string, input: object): Promise<Output> {
+    return this.#runner.call(module, operation, input);
+  }
+
+  /** Runs an encoded request, which moves to the worker. */
+  async run(module: WebAssembly.Module, request: Bytes): Promise<Uint8Array> {
+    await this.started;
+    return new Promise((resolve, reject) => {
+      if (this.#dead) throw workerDied();
+      const id = ++this.#lastId;
+      const known = this.#moduleIds.get(module);
+      this.#moduleIds.set(module, known ?? id);
+      this.#waiters.set(id, { resolve, reject });
+      this.#thread?.post({ id, moduleId: known ?? id, module: known ? undefined : module, request }, [request.buffer]);
+    });
+  }
+
+  terminate(): void {
+    if (this.#dead) return;
+    this.#dead = true;
+    this.#thread?.terminate();
+    for (const { reject } of this.#waiters.values()) reject(workerDied());
+    this.#waiters.clear();
+  }
+
+  #settle({ id, answer = new Uint8Array(), trap }: Reply): void {
+    const waiter = this.#waiters.get(id);
+    this.#waiters.delete(id);
+    if (trap === undefined) waiter?.resolve(answer);
+    else waiter?.reject(new Error(trap));
+  }
+}
+
+function workerDied(): AbkeError {
+  return new AbkeError("INTERNAL", "The worker that ran this call has stopped. Try again");
+}
+
+/** From a blob, so that no bundler has to find a worker file. */
+export const startWebWorker: StartThread = (script, { reply, died }) => {
+  const url = URL.createObjectURL(new Blob([script, "abkeWorker.serve(self);"], { type: "text/javascript" }));
+  const worker = new Worker(url, { name: "abke" });
+  worker.onmessage = (event) => reply(event.data);
+  worker.onmessageerror = died;
+  worker.onerror = (event) => {
+    event.preventDefault();
+    died();
+  };
+  return {
+    post: (job, transfer) => worker.postMessage(job, transfer),
+    terminate() {
+      worker.terminate();
+      URL.revokeObjectURL(url);
+    },
+  };
+};
+
+let pageWorker: WorkerRunner | undefined;
+let workersAreBlocked = false;
+
+/**
+ * Where a job should run: a large one on a page goes to a worker, if one can start. Anything else runs on this
+ * thread, in slices. Keep the runner for all the calls that share a handle.
+ */
+export function runnerFor(job: { large: boolean }): Runner {
+  if (!job.large || workersAreBlocked || typeof document === "undefined" || typeof Worker !== "function") return here;
+  if (!pageWorker || pageWorker.dead) pageWorker = new WorkerRunner(startWebWorker);
+  const worker = pageWorker;
+  return runnerOver(async (module, request) => {
+    if (await worker.started) return worker.run(module, request);
+    workersAreBlocked = true;
+    return runHere(module, request);
+  });
+}
