@@ -8,7 +8,7 @@ const TARGET = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
 
 /** @param {string} name a folder in the cache */
-function useCached(name) {
+function addToPath(name) {
   process.env.PATH = `${join(cache, name, "bin")}${delimiter}${process.env.PATH}`;
 }
 
@@ -48,13 +48,13 @@ export function ensureRust() {
     say("rustup could not; trying conda-forge");
     condaInstall(name, [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`]);
   }
-  useCached(name);
+  addToPath(name);
   if (!hasTarget()) fail(`install Rust 1.95 or later from https://rustup.rs, then run: rustup target add ${TARGET}`);
 }
 
 function ensureWasmPack() {
   const isThere = () => output("wasm-pack", ["--version"]) !== undefined;
-  useCached("wasm-pack");
+  addToPath("wasm-pack");
   if (isThere()) return;
   say(`installing wasm-pack into ${cache}`);
   if (!condaInstall("wasm-pack", ["wasm-pack"])) cargoInstall("wasm-pack", ["wasm-pack"]);
@@ -65,7 +65,7 @@ function ensureWasmPack() {
 function ensureWasmBindgen() {
   const version = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(rust, "Cargo.toml"), "utf8"))?.[1] ?? "";
   const isThere = () => output("wasm-bindgen", ["--version"])?.split(" ")[1] === version;
-  useCached(`wasm-bindgen-${version}`);
+  addToPath(`wasm-bindgen-${version}`);
   if (isThere()) return;
   say(`installing wasm-bindgen ${version} into ${cache}, which takes a few minutes, once`);
   cargoInstall(`wasm-bindgen-${version}`, ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"]);
