@@ -1,0 +1,3 @@
+/** `abke/server`: what runs only in Node. */
+
+export { AbkeError, type ErrorCode } from "../engine/errors.js";
