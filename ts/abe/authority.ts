@@ -1,0 +1,119 @@
+/** The party that issues keys. */
+
+import type { Bytes } from "../engine/bytes.js";
+import { invalidArgument } from "../engine/errors.js";
+import { type CurveName, curveOption } from "../engine/modules.js";
+import { checkOptions } from "../engine/options.js";
+import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
+import { runnerFor } from "../engine/worker.js";
+import { SecretKey, type SecretKeyData } from "./keys.js";
+import type { FieldName, Schema, Values } from "./loose-schema.js";
+import { AuthorityPublicKey, EncryptionKey, type PublicKeyData } from "./public-key.js";
+import {
+  choiceOption,
+  type EncryptionScheme,
+  GOALS,
+  type OptimizationGoal,
+  run,
+  runnerForWork,
+  SCHEMES,
+  suiteOf,
+} from "./suite.js";
+
+export { AuthorityPublicKey, type EncryptionCost } from "./public-key.js";
+export type { EncryptionScheme, OptimizationGoal, Placement } from "./suite.js";
+
+/** The choices of `Authority.create`. None can be changed later. */
+export interface AuthorityOptions<S extends Schema = Schema> {
+  /** The fields that keys hold. Without one, any name is a flag, a 32-bit `uint` or text. */
+  schema?: S;
+  /** `"bls12-381"` by default. */
+  curve?: CurveName;
+  /** `"ac17-lu"` by default. */
+  scheme?: EncryptionScheme;
+  /** `"encrypt"` by default. */
+  optimize?: OptimizationGoal;
+}
+
+interface AuthorityData {
+  bytes: Bytes;
+  publicKey: PublicKeyData;
+}
+
+/** A number becomes dozens of attributes, so few fields make a large job. */
+const MANY_FIELDS = 16;
+
+/**
+ * The master key. It issues secret keys and opens every ciphertext of its own, so keep it secret, and keep a copy.
+ *
+ * @example
+ * const authority = await Authority.create({ schema: { nurse: "flag", clearance: { type: "uint", bits: 4 } } });
+ * const key = await authority.issue({ nurse: true, clearance: 4 });
+ * const sealed = await encrypt(authority.publicKey, "nurse and clearance >= 3", "the record");
+ */
+export class Authority<S extends Schema = Schema> extends EncryptionKey {
+  /** The id of its public key, in hex. */
+  readonly id: string;
+  /** What to publish. */
+  readonly publicKey: AuthorityPublicKey<S>;
+
+  private constructor({ bytes, publicKey }: AuthorityData) {
+    super(bytes, publicKey);
+    this.publicKey = new AuthorityPublicKey(publicKey);
+    this.id = this.publicKey.id;
+  }
+
+  /**
+   * Makes a new master key.
+   *
+   * @example
+   * const authority = await Authority.create({ scheme: "rw13", optimize: "keygen" });
+   * @throws `INVALID_ARGUMENT` for a bad option or schema, a `location` field, or `ac17` or `wat11-i` with no schema
+   * or with a `text` field; `LIMIT_EXCEEDED`
+   */
+  static async create<const S extends Schema = Schema>(options?: AuthorityOptions<S>): Promise<Authority<S>> {
+    const given = checkOptions(options, "Authority.create", ["schema", "curve", "scheme", "optimize"]);
+    const { schema, scheme = "ac17-lu", optimize = "encrypt" } = given;
+    const suite = { curve: curveOption(given.curve), scheme: choiceOption(scheme, "scheme", SCHEMES) };
+    const input = { schema, scheme, optimize: choiceOption(optimize, "optimize", GOALS) };
+    const listsAttributes = scheme === "ac17" || scheme === "wat11-i";
+    return new Authority(await run(runnerFor({ large: listsAttributes }), suite, "create", input));
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave, and checks the secret against its public key.
+   *
+   * @example
+   * const authority = await Authority.from(await readFile("clinic.key"));
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async from<S extends Schema = Schema>(form: StoredForm): Promise<Authority<S>> {
+    const { bytes, ...preamble } = unpackStored(form, "Authority");
+    const publicKey = await run<PublicKeyData>(runnerForWork(bytes), suiteOf(preamble), "loadAuthority", {
+      key: bytes,
+    });
+    return new Authority({ bytes, publicKey });
+  }
+
+  /** The fields that keys hold, unless the authority has no schema. */
+  get schema(): S | undefined {
+    return this.publicKey.schema;
+  }
+
+  /**
+   * Makes a secret key for these values, or for a list of flags that are true.
+   *
+   * @example
+   * const key = await authority.issue({ nurse: true, clearance: 4 });
+   * const other = await authority.issue(["nurse", "on_duty"]);
+   * @throws `INVALID_ARGUMENT`, naming the field; `LIMIT_EXCEEDED`
+   */
+  async issue(values: Values<S> | readonly FieldName<S>[]): Promise<SecretKey<S>> {
+    if (typeof values !== "object" || values === null) {
+      throw invalidArgument("issue takes an object of attribute values, or a list of flag names");
+    }
+    const large = Object.keys(this.schema ?? values).length > MANY_FIELDS;
+    const issued = await run<SecretKeyData>(runnerFor({ large }), this, "issue", { key: bytesOf(this), values });
+    return new SecretKey(issued, this.publicKey);
+  }
+}

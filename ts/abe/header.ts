@@ -1,0 +1,103 @@
+/** The header of a ciphertext, which wraps the file key: see docs/formats/encryption.md. */
+
+import { type Bytes, toHex } from "../engine/bytes.js";
+import { AbkeError, invalidArgument } from "../engine/errors.js";
+import type { CurveName } from "../engine/modules.js";
+import { PREAMBLE_BYTES, readPreamble } from "../engine/preamble.js";
+import { here, type Runner } from "../engine/runner.js";
+import { bytesOf, Stored } from "../engine/stored.js";
+import { Authority } from "./authority.js";
+import { RetrievalKey, SecretKey, TransformKey } from "./keys.js";
+import { AuthorityPublicKey, type Origin } from "./public-key.js";
+import { type EncryptionScheme, now, type Placement, policyArgument, run, runnerForWork, suiteOf } from "./suite.js";
+
+export { loadTransformKey } from "./keys.js";
+
+/** The preamble, then the length of the rest. */
+export const HEADER_PREFIX_BYTES = PREAMBLE_BYTES + 4;
+
+/** An id, the longest policy, three G2 points for each of 10,000 rows and one more, and the masked key. */
+export const MAX_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + (4 + 256 * 1024) + 30_001 * 96 + 32;
+
+/** An id, the context, the masked key and one element of GT. */
+export const MAX_SHORT_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + 32 + 32 + 288;
+
+/** What a header says of itself. Nothing in it is authenticated until the file is decrypted. */
+export interface HeaderInfo {
+  /** The canonical text, with `today` and `now` resolved. */
+  policy: string;
+  scheme: EncryptionScheme;
+  curve: CurveName;
+  placement: Placement;
+  /** The id of the public key, in hex. */
+  authority: string;
+}
+
+/** The length of a whole header, long or short, from its first `HEADER_PREFIX_BYTES`. */
+export function headerLength(prefix: Uint8Array): number {
+  const { kind } = readPreamble(prefix, "Ciphertext", "ShortCiphertext");
+  const damaged = (cause: string): AbkeError => new AbkeError("MALFORMED", `The ${kind} is damaged: ${cause}`);
+  if (prefix.length < HEADER_PREFIX_BYTES) throw damaged("it is cut short");
+  const length = HEADER_PREFIX_BYTES + new DataView(prefix.buffer, prefix.byteOffset).getUint32(PREAMBLE_BYTES);
+  const max = kind === "Ciphertext" ? MAX_HEADER_BYTES : MAX_SHORT_HEADER_BYTES;
+  if (length > max) throw damaged(`its header claims more than the limit of ${max} bytes`);
+  return length;
+}
+
+function wrongKey(key: unknown, expected: string): AbkeError {
+  const found = key instanceof Stored ? `, but got ${String(key).slice(1, -1)}` : ". Load a stored one with `from`";
+  return invalidArgument(`Expected ${expected}${found}`);
+}
+
+/** A new file key, and the header that wraps it. */
+export async function sealHeader(
+  publicKey: AuthorityPublicKey,
+  policy: string,
+): Promise<{ header: Bytes; fileKey: Bytes }> {
+  if (!(publicKey instanceof AuthorityPublicKey)) throw wrongKey(publicKey, "an AuthorityPublicKey");
+  const key = bytesOf(publicKey);
+  return run(runnerForWork(key, policyArgument(policy)), publicKey, "seal", { key, policy, now: now() });
+}
+
+/** The file key. A `RetrievalKey` takes a short header, and the others a long one. */
+export async function openHeader(key: SecretKey | Authority | RetrievalKey, header: Uint8Array): Promise<Bytes> {
+  if (key instanceof RetrievalKey) return run(here, key, "finish", { key: bytesOf(key), short: header });
+  if (!(key instanceof SecretKey || key instanceof Authority)) {
+    throw wrongKey(key, "a SecretKey, an Authority or a RetrievalKey");
+  }
+  const input = { key: bytesOf(key), master: key instanceof Authority, header };
+  return run(runnerForWork(input.key, header), key, "open", input);
+}
+
+/** A header for another policy around the same file key. */
+export async function rewrapHeader(key: SecretKey | Authority, header: Uint8Array, policy: string): Promise<Bytes> {
+  if (!(key instanceof SecretKey || key instanceof Authority)) throw wrongKey(key, "a SecretKey or an Authority");
+  const input = { key: bytesOf(key), master: key instanceof Authority, header, policy, now: now() };
+  return run(runnerForWork(input.key, header, policyArgument(policy)), key, "rewrap", input);
+}
+
+/** Reads a long header with no key. */
+export async function inspectHeader(header: Uint8Array): Promise<HeaderInfo> {
+  const suite = suiteOf(readPreamble(header, "Ciphertext"));
+  const { policy, placement, authority } = await run<Origin & { policy: string }>(here, suite, "inspect", { header });
+  return { policy, ...suite, placement, authority: toHex(authority) };
+}
+
+/** The proxy's work: a long header in, a short one out. */
+export async function transformHeader(transformKey: TransformKey, header: Uint8Array, runner?: Runner): Promise<Bytes> {
+  if (!(transformKey instanceof TransformKey)) throw wrongKey(transformKey, "a TransformKey");
+  const key = bytesOf(transformKey);
+  return run(runner ?? runnerForWork(key, header), transformKey, "transform", { key, header });
+}
+
+/** The file key from a proxy's answer, which must be for the caller's own `header`. */
+export async function finishHeader(retrievalKey: RetrievalKey, short: Uint8Array, header: Uint8Array): Promise<Bytes> {
+  if (!(retrievalKey instanceof RetrievalKey)) throw wrongKey(retrievalKey, "a RetrievalKey");
+  return run(here, retrievalKey, "finish", { key: bytesOf(retrievalKey), short, header });
+}
+
+/** Throws `WRONG_AUTHORITY`, `NOT_SATISFIED` or `MALFORMED` as opening would, but does no pairing. */
+export async function checkHeader(key: SecretKey, header: Uint8Array): Promise<void> {
+  if (!(key instanceof SecretKey)) throw wrongKey(key, "a SecretKey");
+  await run(runnerForWork(bytesOf(key), header), key, "check", { key: bytesOf(key), header });
+}

@@ -1,0 +1,167 @@
+/** A holder's key, and the two halves that it splits into for a proxy. */
+
+import { type Bytes, toHex } from "../engine/bytes.js";
+import { invalidArgument } from "../engine/errors.js";
+import type { Runner } from "../engine/runner.js";
+import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
+import type { FieldName, Schema, Values } from "./loose-schema.js";
+import { AuthorityPublicKey, EncryptionKey, type Origin, type PublicKeyData } from "./public-key.js";
+import { frozen, run, runnerForWork, suiteOf } from "./suite.js";
+
+/** What the engine says of a secret key. */
+export interface SecretKeyData {
+  bytes: Bytes;
+  values: object;
+}
+
+interface RetrievalKeyData extends Origin {
+  bytes: Bytes;
+}
+
+interface TransformKeyData extends RetrievalKeyData {
+  id: Bytes;
+}
+
+/** What `key.outsource()` gives. Together the two are as good as the key. */
+export interface OutsourcedKey {
+  /** For the proxy. */
+  transformKey: TransformKey;
+  /** For the holder alone. */
+  retrievalKey: RetrievalKey;
+}
+
+/**
+ * A holder's key. It opens the ciphertexts whose policy its values meet.
+ *
+ * @example
+ * const key = await SecretKey.from(localStorage.getItem("key"));
+ * const record = await decrypt(key, sealed);
+ */
+export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
+  /** The id of the authority that issued it, in hex. */
+  readonly authority: string;
+  /** That authority's public key. */
+  readonly publicKey: AuthorityPublicKey<S>;
+  /** What the key holds. A field that delegation dropped is left out. */
+  readonly values: Readonly<Partial<Values<S>>>;
+
+  /** Not for callers: use `authority.issue` or `from`. */
+  constructor({ bytes, values }: SecretKeyData, publicKey: AuthorityPublicKey<S>) {
+    super(bytes, publicKey);
+    this.authority = publicKey.id;
+    this.publicKey = publicKey;
+    this.values = frozen(values as Partial<Values<S>>);
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave, and checks the key against the public key inside it.
+   *
+   * @example
+   * const key = await SecretKey.from(text);
+   * if (key.authority !== trusted.id) throw new Error("This key is not from the clinic");
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async from<S extends Schema = Schema>(form: StoredForm): Promise<SecretKey<S>> {
+    const { bytes, ...preamble } = unpackStored(form, "SecretKey");
+    type Loaded = { values: object; publicKey: PublicKeyData };
+    const loaded = await run<Loaded>(runnerForWork(bytes), suiteOf(preamble), "loadSecretKey", { key: bytes });
+    return new SecretKey({ bytes, values: loaded.values }, new AuthorityPublicKey<S>(loaded.publicKey));
+  }
+
+  /**
+   * Makes a key with only these fields, without the authority. A dropped field is absent, so it meets neither a
+   * condition nor its negation. Two delegates cannot be put back together.
+   *
+   * @example
+   * const forTablet = await key.delegate(["nurse"]);
+   * @throws `INVALID_ARGUMENT` for a field that the key lacks
+   */
+  async delegate(fields: readonly FieldName<S>[]): Promise<SecretKey<S>> {
+    if (!Array.isArray(fields) || Array.from(fields).some((field) => typeof field !== "string")) {
+      throw invalidArgument("delegate takes a list of field names");
+    }
+    const key = bytesOf(this);
+    return new SecretKey(await run(runnerForWork(key), this, "delegate", { key, fields }), this.publicKey);
+  }
+
+  /**
+   * Splits the key, so that a proxy can do the pairings without learning a plaintext. Each call gives a new pair.
+   *
+   * @example
+   * const { transformKey, retrievalKey } = await key.outsource();
+   * const record = await decrypt(retrievalKey, await transform(transformKey, sealed));
+   */
+  async outsource(): Promise<OutsourcedKey> {
+    const key = bytesOf(this);
+    type Split = { transformKey: TransformKeyData; retrievalKey: RetrievalKeyData };
+    const { transformKey, retrievalKey } = await run<Split>(runnerForWork(key), this, "outsource", { key });
+    return { transformKey: new TransformKey(transformKey), retrievalKey: new RetrievalKey(retrievalKey) };
+  }
+}
+
+/**
+ * The proxy's half of an outsourced key. It shows the holder's values, and opens nothing.
+ *
+ * @example
+ * const short = await transform(await TransformKey.from(uploaded), sealed);
+ */
+export class TransformKey extends EncryptionKey {
+  /** A hash of the key, in hex, by which a proxy knows it. */
+  readonly id: string;
+  /** The id of the authority, in hex. */
+  readonly authority: string;
+
+  /** Not for callers: use `key.outsource` or `from`. */
+  constructor(data: TransformKeyData) {
+    super(data.bytes, data);
+    this.id = toHex(data.id);
+    this.authority = toHex(data.authority);
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave, and checks every point.
+   *
+   * @example
+   * const transformKey = await TransformKey.from(text);
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static from(form: StoredForm): Promise<TransformKey> {
+    return loadTransformKey(form);
+  }
+}
+
+/** `TransformKey.from`, with the checks on that runner. */
+export async function loadTransformKey(form: StoredForm, runner?: Runner): Promise<TransformKey> {
+  const { bytes, ...preamble } = unpackStored(form, "TransformKey");
+  const input = { key: bytes };
+  return new TransformKey(await run(runner ?? runnerForWork(bytes), suiteOf(preamble), "loadTransformKey", input));
+}
+
+/**
+ * The holder's half of an outsourced key: a few hundred bytes that open what the matching transform key shortened.
+ *
+ * @example
+ * const record = await decrypt(await RetrievalKey.from(text), short);
+ */
+export class RetrievalKey extends EncryptionKey {
+  /** The id of the authority, in hex. */
+  readonly authority: string;
+
+  /** Not for callers: use `key.outsource` or `from`. */
+  constructor(data: RetrievalKeyData) {
+    super(data.bytes, data);
+    this.authority = toHex(data.authority);
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave.
+   *
+   * @example
+   * const retrievalKey = await RetrievalKey.from(text);
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async from(form: StoredForm): Promise<RetrievalKey> {
+    const { bytes, ...preamble } = unpackStored(form, "RetrievalKey");
+    return new RetrievalKey(await run(runnerForWork(bytes), suiteOf(preamble), "loadRetrievalKey", { key: bytes }));
+  }
+}
