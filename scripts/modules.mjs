@@ -45,7 +45,7 @@ function fingerprint({ job, features }) {
   const manifests = readdirSync(rust).map((crate) => join(crate, "Cargo.toml"));
   const files = [
     ...manifests.filter((path) => existsSync(join(rust, path))),
-    ...[".", ".cargo", "wasm/src"].flatMap((folder) => filesIn(folder, false)),
+    ...[".", "wasm/src"].flatMap((folder) => filesIn(folder, false)),
     ...["wire/src", ...SOURCES[job]].flatMap((folder) => filesIn(folder, true)),
   ];
   const hash = createHash("sha256")
@@ -75,7 +75,7 @@ function compile({ name, features }, folder) {
   const unfinished = `${folder}.${process.pid}`;
   const packing = ["--target", "web", "--mode", "no-install", "--no-pack", "--no-typescript"];
   const out = ["--out-dir", unfinished, "--out-name", "engine"];
-  const cargo = ["--", "--locked", "--quiet", "--features", features.join()];
+  const cargo = ["--", "--locked", "--features", features.join()];
   run("wasm-pack", ["--quiet", "build", "wasm", ...packing, ...out, ...cargo], { cwd: rust, env });
   if (existsSync(folder)) rmSync(unfinished, { recursive: true });
   else renameSync(unfinished, folder);
