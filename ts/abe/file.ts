@@ -1,0 +1,54 @@
+/** What the operations on files share. A file is `header ‖ payload`. */
+
+import { type Bytes, bytesOrUtf8, concat, isBytes } from "../engine/bytes.js";
+import { AbkeError, invalidArgument } from "../engine/errors.js";
+import { checkOptions } from "../engine/options.js";
+import { type Kind, readPreamble } from "../engine/preamble.js";
+import { HEADER_PREFIX_BYTES, headerLength } from "./header.js";
+import { signalOption } from "./stream/abort.js";
+import type { Input } from "./stream/input.js";
+import type { Job } from "./stream/job.js";
+
+/** The option that every operation on files takes. */
+export interface AbortOptions {
+  /** Stops the work, with `ABORTED`, or with `TIMEOUT` if it came from `AbortSignal.timeout`. */
+  signal?: AbortSignal | undefined;
+}
+
+/** Checks options that hold nothing but a signal. */
+export function onlySignal(options: AbortOptions | undefined, subject: string): AbortSignal | undefined {
+  return signalOption(checkOptions(options, subject, ["signal"]).signal);
+}
+
+/** A copy of a caller's `aad`. To leave it out is to give an empty one. */
+export function aadOption(aad: unknown = ""): Bytes {
+  return new Uint8Array(bytesOrUtf8(aad, "aad"));
+}
+
+export function sealedArgument(sealed: unknown): Uint8Array {
+  if (isBytes(sealed)) return sealed;
+  throw invalidArgument("The encrypted file must be a Uint8Array. Wrap an ArrayBuffer in new Uint8Array()");
+}
+
+/** Reads a header of one of `kinds`. Its claimed length is checked before any of the rest is read. */
+export async function readHeader(input: Input, kinds: Kind[], checkLength?: (length: number) => void): Promise<Bytes> {
+  const cutShort = (): AbkeError =>
+    new AbkeError("MALFORMED", "The file ends inside its header: it was cut short, or the header is damaged");
+
+  const prefix = await input.read(HEADER_PREFIX_BYTES);
+  readPreamble(prefix, ...kinds);
+  if (prefix.length < HEADER_PREFIX_BYTES) throw cutShort();
+  const length = headerLength(prefix);
+  checkLength?.(length);
+  const header = concat([prefix, await input.read(length - prefix.length)]);
+  if (header.length < length) throw cutShort();
+  return header;
+}
+
+/** A job that swaps a file's header and passes its payload on unread. */
+export function replacingHeader(replace: (header: Bytes) => Promise<Bytes>): Job {
+  return async (input, write) => {
+    await write(await replace(await readHeader(input, ["Ciphertext"])));
+    for (let piece = await input.readSome(); piece; piece = await input.readSome()) await write(piece);
+  };
+}

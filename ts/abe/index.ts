@@ -1,0 +1,26 @@
+/** `abke/abe`: encryption to a policy. */
+
+export { AbkeError, type ErrorCode } from "../engine/errors.js";
+export type { CurveName } from "../engine/modules.js";
+export type { StoredForm } from "../engine/stored.js";
+export {
+  Authority,
+  type AuthorityOptions,
+  AuthorityPublicKey,
+  type EncryptionCost,
+  type EncryptionScheme,
+  type OptimizationGoal,
+  type Placement,
+} from "./authority.js";
+export { type DecryptionKey, type DecryptOptions, decrypt, decryptStream } from "./decrypt.js";
+export { type EncryptOptions, encrypt, encryptStream } from "./encrypt.js";
+export type { AbortOptions } from "./file.js";
+export type { HeaderInfo } from "./header.js";
+export { inspect } from "./inspect.js";
+export { type OutsourcedKey, RetrievalKey, SecretKey, TransformKey } from "./keys.js";
+export { type FetchFileOptions, fetchFile, fetchFileStream } from "./outsourcing/fetch-file.js";
+export { transform, transformStream } from "./outsourcing/transform.js";
+export { startWorkerProxy, type WorkerProxy } from "./outsourcing/worker-proxy.js";
+export { rewrap, rewrapStream } from "./rewrap.js";
+export type { ByteTransform } from "./stream/job.js";
+export type { ByteSource } from "./stream/source.js";

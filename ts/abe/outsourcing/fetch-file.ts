@@ -1,0 +1,83 @@
+import { AbkeError } from "../../engine/errors.js";
+import { checkOptions, integerOption } from "../../engine/options.js";
+import type { EncryptOptions } from "../encrypt.js";
+import { aadOption } from "../file.js";
+import { openHeader } from "../header.js";
+import type { OutsourcedKey, SecretKey } from "../keys.js";
+import { openPayload, payloadLength } from "../payload.js";
+import { signalOption } from "../stream/abort.js";
+import { Input } from "../stream/input.js";
+import { type Producer, produceStream, produceWhole } from "../stream/job.js";
+import { HttpProxy, type HttpProxyOptions } from "./http-proxy.js";
+import { halvesOf } from "./open.js";
+import { checkFileName } from "./protocol.js";
+
+const DEFAULT_WHOLE_BYTES = 256 * 1024 * 1024;
+
+/** The options of `fetchFile` and `fetchFileStream`. */
+export interface FetchFileOptions extends EncryptOptions, HttpProxyOptions {
+  /** The address of a proxy that has the `files` option. */
+  proxy: string | URL;
+  /** The most content to accept. The default is 256 MiB for `fetchFile`, and no limit for `fetchFileStream`. */
+  maxBytes?: number | undefined;
+}
+
+function fetching(key: unknown, name: string, options: FetchFileOptions, subject: string, bound: number): Producer {
+  const known = ["proxy", "aad", "maxBytes", "timeout", "headers", "signal"] as const;
+  const { proxy, aad, maxBytes = bound, ...http } = checkOptions(options, subject, known);
+  const client = new HttpProxy(proxy, http);
+  const context = aadOption(aad);
+  checkFileName(name);
+  integerOption(maxBytes, "maxBytes", 0, Number.MAX_SAFE_INTEGER);
+
+  return async (write, signal) => {
+    const { transformKey, retrievalKey } = await halvesOf(key);
+    await client.fetchFile(transformKey, name, signal, async (short, payload) => {
+      const fileKey = await openHeader(retrievalKey, short);
+      await openPayload(fileKey, context, bounded(payload, maxBytes), write);
+    });
+  };
+}
+
+function bounded(payload: Input, maxBytes: number): Input {
+  let left = payloadLength(maxBytes);
+  return new Input(async () => {
+    const piece = await payload.readSome();
+    left -= piece?.length ?? 0;
+    if (left < 0) throw new AbkeError("LIMIT_EXCEEDED", `The file is larger than maxBytes, which is ${maxBytes}`);
+    return piece;
+  });
+}
+
+/**
+ * Fetches a file from a proxy that sits beside the storage, and opens it. One request brings the short header and
+ * the payload. Only `aad` ties the answer to the file that was meant, so encrypt each file with its name as `aad`.
+ *
+ * @example
+ * const bytes = await fetchFile(key, "records/7", { proxy: "https://files.example", aad: "records/7" });
+ * @throws {AbkeError} Those of `decrypt` with a proxy, `INVALID_ARGUMENT` if there is no such file, and
+ * `LIMIT_EXCEEDED` past `maxBytes`
+ */
+export async function fetchFile(
+  key: SecretKey | OutsourcedKey,
+  name: string,
+  options: FetchFileOptions,
+): Promise<Uint8Array<ArrayBuffer>> {
+  return produceWhole(fetching(key, name, options, "fetchFile", DEFAULT_WHOLE_BYTES), signalOption(options.signal));
+}
+
+/**
+ * `fetchFile` for a file of any length, in constant memory. Read the stream to its end, or cancel it.
+ *
+ * @example
+ * await fetchFileStream(key, "scans/7", { proxy: "https://files.example", aad: "scans/7" }).pipeTo(destination);
+ * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `fetchFile` come through the stream.
+ */
+export function fetchFileStream(
+  key: SecretKey | OutsourcedKey,
+  name: string,
+  options: FetchFileOptions,
+): ReadableStream<Uint8Array<ArrayBuffer>> {
+  const producer = fetching(key, name, options, "fetchFileStream", Number.MAX_SAFE_INTEGER);
+  return produceStream(producer, signalOption(options.signal));
+}

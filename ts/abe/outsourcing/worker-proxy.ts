@@ -1,0 +1,65 @@
+/** Self-outsourcing: the proxy is another thread of the same program. */
+
+import type { Bytes } from "../../engine/bytes.js";
+import { AbkeError, invalidArgument } from "../../engine/errors.js";
+import type { Runner } from "../../engine/runner.js";
+import { startWebWorker, WorkerRunner } from "../../engine/worker.js";
+import { transformHeader } from "../header.js";
+import type { TransformKey } from "../keys.js";
+import type { Transformer } from "./open.js";
+
+/** Where a worker proxy's jobs run. */
+export interface Workers {
+  /** A live worker. One that has died is replaced. */
+  pick(): Runner;
+  close(): Promise<void>;
+}
+
+/** A worker that does the pairings of `decrypt`. It gets transform keys and headers, and never a retrieval key. */
+export class WorkerProxy implements Transformer {
+  #workers: Workers | undefined;
+
+  /** Use `startWorkerProxy`. */
+  constructor(workers: Workers) {
+    this.#workers = workers;
+  }
+
+  /** The short form of a header. `decrypt` calls this. */
+  async transform(key: TransformKey, header: Bytes): Promise<Bytes> {
+    if (!this.#workers) throw invalidArgument("This worker proxy was closed. Start another");
+    return transformHeader(key, header, this.#workers.pick()).catch((error: unknown) => {
+      throw this.#workers ? error : new AbkeError("ABORTED", "The worker proxy was closed");
+    });
+  }
+
+  /** Stops the worker. Calls that are waiting for it fail with `ABORTED`. */
+  async close(): Promise<void> {
+    const workers = this.#workers;
+    this.#workers = undefined;
+    await workers?.close();
+  }
+}
+
+/**
+ * Starts a Web Worker to pass as `proxy`. In Node, take the function of this name from `abke/server`.
+ *
+ * @example
+ * const proxy = await startWorkerProxy();
+ * const bytes = await decrypt(key, sealed, { proxy });
+ * await proxy.close();
+ * @throws {AbkeError} `UNSUPPORTED_PLATFORM` if no Web Worker can start
+ */
+export async function startWorkerProxy(): Promise<WorkerProxy> {
+  let worker = new WorkerRunner(startWebWorker);
+  if (!(await worker.started)) {
+    const advice = 'A page needs worker-src blob: in its policy. In Node, import startWorkerProxy from "abke/server"';
+    throw new AbkeError("UNSUPPORTED_PLATFORM", `No Web Worker could start. ${advice}`);
+  }
+  return new WorkerProxy({
+    pick() {
+      if (worker.dead) worker = new WorkerRunner(startWebWorker);
+      return worker;
+    },
+    close: async () => worker.terminate(),
+  });
+}

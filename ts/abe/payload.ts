@@ -1,0 +1,93 @@
+/** What follows the header: a nonce, then chunks under AES-256-GCM. See docs/formats/payload.md. */
+
+import { type Bytes, concat, utf8, webCrypto } from "../engine/bytes.js";
+import { AbkeError } from "../engine/errors.js";
+import type { Input } from "./stream/input.js";
+import type { Write } from "./stream/job.js";
+
+const NONCE_BYTES = 32;
+const CHUNK_BYTES = 64 * 1024;
+const TAG_BYTES = 16;
+
+/** The length of the payload for this much content. */
+export function payloadLength(contentBytes: number): number {
+  return NONCE_BYTES + contentBytes + TAG_BYTES * Math.max(1, Math.ceil(contentBytes / CHUNK_BYTES));
+}
+
+/** Wipes `fileKey`. The aad is hashed, because platforms bound HKDF's info. */
+async function payloadKey(fileKey: Bytes, nonce: Bytes, aad: Bytes, use: KeyUsage): Promise<CryptoKey> {
+  const { subtle } = webCrypto();
+  const secret = await subtle.importKey("raw", fileKey, "HKDF", false, ["deriveKey"]).finally(() => fileKey.fill(0));
+  const info = concat([utf8("abke v1 payload", "The domain"), new Uint8Array(await subtle.digest("SHA-256", aad))]);
+  const derivation = { name: "HKDF", hash: "SHA-256", salt: nonce, info };
+  return subtle.deriveKey(derivation, secret, { name: "AES-GCM", length: 256 }, false, [use]);
+}
+
+/** A chunk's nonce: its index in 11 bytes, then 1 for the last chunk and 0 for an inner one. */
+function chunkCipher(index: number, last: boolean): AesGcmParams {
+  const iv = new Uint8Array(12);
+  for (let at = 10, rest = index; rest > 0; at--, rest = Math.floor(rest / 256)) iv[at] = rest % 256;
+  iv[11] = Number(last);
+  return { name: "AES-GCM", iv };
+}
+
+/** Encrypts all of `input`, and wipes `fileKey`. */
+export async function sealPayload(fileKey: Bytes, aad: Bytes, input: Input, write: Write): Promise<void> {
+  const { subtle } = webCrypto();
+  const nonce = webCrypto().getRandomValues(new Uint8Array(NONCE_BYTES));
+  const key = await payloadKey(fileKey, nonce, aad, "encrypt");
+  await write(nonce);
+
+  // WebCrypto copies its data before it returns, so one buffer serves all the chunks in flight.
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  try {
+    for (let index = 0, last = false; !last; index++) {
+      const chunk = await input.readInto(buffer);
+      last = await input.atEnd();
+      await write(subtle.encrypt(chunkCipher(index, last), key, chunk).then((sealed) => new Uint8Array(sealed)));
+    }
+  } finally {
+    buffer.fill(0);
+  }
+}
+
+/** Decrypts all of `input`, and wipes `fileKey`. A chunk is written only as a promise that checks its tag. */
+export async function openPayload(fileKey: Bytes, aad: Bytes, input: Input, write: Write): Promise<void> {
+  const { subtle } = webCrypto();
+  const nonce = await input.read(NONCE_BYTES);
+  const key = await payloadKey(fileKey, nonce, aad, "decrypt");
+  const open = (chunk: Bytes, index: number, last: boolean): Promise<Bytes> =>
+    subtle.decrypt(chunkCipher(index, last), key, chunk).then(
+      (plain) => new Uint8Array(plain),
+      () => Promise.reject(damaged(index)),
+    );
+
+  const buffer = new Uint8Array(CHUNK_BYTES + TAG_BYTES);
+  for (let index = 0; ; index++) {
+    const chunk = await input.readInto(buffer);
+    if (chunk.length < buffer.length) {
+      // Only an empty file ends in an empty chunk, so that a plaintext has one form.
+      if (chunk.length < TAG_BYTES + Math.min(index, 1)) throw cutShort();
+      return write(open(chunk, index, true));
+    }
+    // A full chunk is tried as an inner one at once, so that it need not wait for a slow sender's next byte.
+    const asInner = open(chunk, index, false);
+    const ended = input.atEnd();
+    const plain = asInner.catch(async (error) => ((await ended) ? open(chunk, index, true) : Promise.reject(error)));
+    const [atEnd] = await Promise.all([ended, write(plain)]);
+    if (!atEnd) continue;
+    if (await asInner.catch(() => undefined)) throw cutShort();
+    return;
+  }
+}
+
+function cutShort(): AbkeError {
+  return new AbkeError("INTEGRITY", "The file was cut short. Copy it again from its source");
+}
+
+function damaged(index: number): AbkeError {
+  const message = index
+    ? `The file was changed, cut short or lengthened, after the first ${index * CHUNK_BYTES} bytes of its content`
+    : "The file was changed, cut short or lengthened, or aad is not what it was encrypted with";
+  return new AbkeError("INTEGRITY", message);
+}
