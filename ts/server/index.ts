@@ -1,3 +1,12 @@
 /** `abke/server`: what runs only in Node. */
 
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
+export {
+  type CorsOptions,
+  createProxy,
+  type ProxyAction,
+  type ProxyLimits,
+  type ProxyOptions,
+  type ProxyServer,
+  startWorkerProxy,
+} from "./proxy/index.js";

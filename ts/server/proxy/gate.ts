@@ -1,0 +1,81 @@
+/** Lets requests in, within the limits on their number and their time, and sees that each gets one answer. */
+
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { finished } from "node:stream/promises";
+import { KEYS_PATH } from "../../abe/outsourcing/protocol.js";
+import { unlessAborted } from "../../abe/stream/abort.js";
+import { asAbkeError } from "../../engine/errors.js";
+import type { Settings } from "./options.js";
+import { busy, Refusal, refusalFor, refuse } from "./refusals.js";
+import { noRoute, Routes } from "./routes.js";
+
+export class Gate {
+  readonly #settings: Settings;
+  readonly #routes: Routes;
+  readonly #calls = new Map<AbortController, Promise<void>>();
+  #closed = false;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    this.#routes = new Routes(settings);
+  }
+
+  handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
+    const { path, cors, limits } = this.#settings;
+    const prefix = path + KEYS_PATH;
+    const route = request.url?.startsWith(prefix) ? request.url.slice(prefix.length) : undefined;
+    if (route === undefined && next) {
+      next();
+      return;
+    }
+    cors.apply(request, response);
+    response.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
+
+    if (route === undefined) refuse(request, response, noRoute());
+    else if (request.method === "OPTIONS") response.writeHead(204).end();
+    else if (this.#closed || this.#calls.size >= limits.requests) refuse(request, response, busy());
+    else {
+      const stopper = new AbortController();
+      const served = this.#serve(route, request, response, stopper).finally(() => this.#calls.delete(stopper));
+      this.#calls.set(stopper, served);
+    }
+  }
+
+  /** Refuses new requests, and gives those in progress `timeout` milliseconds. */
+  async close(timeout: number): Promise<void> {
+    this.#closed = true;
+    const timer = setTimeout(() => {
+      for (const stopper of this.#calls.keys()) stopper.abort(busy());
+    }, timeout);
+    await Promise.all(this.#calls.values());
+    clearTimeout(timer);
+    await this.#routes.close();
+  }
+
+  async #serve(
+    route: string,
+    request: IncomingMessage,
+    response: ServerResponse,
+    stopper: AbortController,
+  ): Promise<void> {
+    const { limits, report } = this.#settings;
+    const { signal } = stopper;
+    const timer = setTimeout(() => {
+      const message = `The request took longer than limits.timeout, which is ${limits.timeout} ms`;
+      stopper.abort(new Refusal(request.complete ? 504 : 408, "TIMEOUT", message));
+    }, limits.timeout);
+    const sent = finished(response).catch(() => stopper.abort(new Refusal(400, "CONNECTION", "The client left")));
+
+    try {
+      const call = { request, response, signal, progressed: () => void timer.refresh() };
+      await unlessAborted(Promise.all([this.#routes.serve(route, call), sent]), signal);
+    } catch (error) {
+      const refusal = refusalFor(error);
+      if (!refusal) report(asAbkeError(error, "INTERNAL", "The proxy failed"));
+      refuse(request, response, refusal ?? new Refusal(500, "INTERNAL", "The proxy failed. Its log says why"));
+    } finally {
+      clearTimeout(timer);
+      stopper.abort();
+    }
+  }
+}

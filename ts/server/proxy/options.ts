@@ -1,0 +1,116 @@
+import type { IncomingMessage } from "node:http";
+import type { ByteSource } from "../../abe/stream/source.js";
+import { type AbkeError, invalidArgument } from "../../engine/errors.js";
+import { checkFunction, checkOptions, integerOption } from "../../engine/options.js";
+import { addressOptions, type ListenAddress } from "../listen.js";
+import { workersOption } from "../worker-pool.js";
+import { Cors, type CorsOptions } from "./cors.js";
+
+/** Bounds on what strangers can make a proxy do. */
+export interface ProxyLimits {
+  /** The size of one transform key. The default is 2 MiB. */
+  keyBytes: number;
+  /** The size of one header. The default is 1 MiB. */
+  headerBytes: number;
+  /** How many transform keys are kept. The least recently used goes first. The default is 10,000. */
+  cachedKeys: number;
+  /** The size of all kept keys together. The default is 64 MiB. */
+  cacheBytes: number;
+  /** Requests in progress, downloads included. The default is 256. */
+  requests: number;
+  /** Computations that are running or waiting. The default is 128. */
+  jobs: number;
+  /** Open connections, when the proxy has its own port. The default is 2,048. */
+  connections: number;
+  /** Milliseconds from a request to its answer, and for each pause in a download. The default is 30,000. */
+  timeout: number;
+}
+
+const DEFAULT_LIMITS: ProxyLimits = {
+  keyBytes: 2 * 1024 * 1024,
+  headerBytes: 1024 * 1024,
+  cachedKeys: 10_000,
+  cacheBytes: 64 * 1024 * 1024,
+  requests: 256,
+  jobs: 128,
+  connections: 2048,
+  timeout: 30_000,
+};
+
+/** What a request asks for. */
+export type ProxyAction =
+  { action: "upload" | "transform"; keyId: string } | { action: "fetch"; keyId: string; name: string };
+
+type Eventually<T> = T | Promise<T>;
+
+/** The options of `createProxy`. */
+export interface ProxyOptions {
+  /** The port to listen on, or 0 for any free one. Leave it out to use `handler` in a server of your own. */
+  port?: number | undefined;
+  /** The address to listen on. The default is 127.0.0.1. */
+  host?: string | undefined;
+  /** The prefix of the proxy's routes, such as `"/abe"`. Leave it out if a router strips the prefix. */
+  path?: string | undefined;
+  /** Sees each request before its body is read. Anything but `true` refuses it. */
+  authorize?: ((request: IncomingMessage, asked: ProxyAction) => Eventually<boolean>) | undefined;
+  /** Finds the encrypted file of a name for `fetchFile`, or gives `undefined`. */
+  files?: ((name: string, request: IncomingMessage) => Eventually<ByteSource | null | undefined>) | undefined;
+  /** Which pages on other origins may call the proxy. */
+  cors?: CorsOptions | undefined;
+  limits?: Partial<ProxyLimits> | undefined;
+  /** Worker threads for the pairings. The default is one for each core, up to 8. With 0 they run on this thread. */
+  workers?: number | undefined;
+  /** Hears of failures on this side, such as an exception in a hook. The default is `console.error`. */
+  onError?: ((error: AbkeError) => void) | undefined;
+}
+
+export interface Settings extends Pick<ProxyOptions, "authorize" | "files"> {
+  address: ListenAddress | undefined;
+  path: string;
+  cors: Cors;
+  limits: ProxyLimits;
+  workers: number;
+  report(error: AbkeError): void;
+}
+
+function limitsOption(given: Partial<ProxyLimits> | undefined): ProxyLimits {
+  const limits = { ...DEFAULT_LIMITS };
+  const names = Object.keys(limits) as (keyof ProxyLimits)[];
+  const checked = checkOptions(given, "limits", names);
+  for (const name of names) limits[name] = integerOption(checked[name] ?? limits[name], `limits.${name}`, 1);
+  limits.keyBytes = Math.min(limits.keyBytes, limits.cacheBytes);
+  return limits;
+}
+
+function pathOption(path: unknown = ""): string {
+  if (typeof path === "string" && /^(\/[\w.~-]+)*\/?$/.test(path)) return path.replace(/\/$/, "");
+  throw invalidArgument('path must be a plain path, such as "/abe"');
+}
+
+export function settingsOf(options: ProxyOptions | undefined): Settings {
+  const known = ["port", "host", "path", "authorize", "files", "cors", "limits", "workers", "onError"] as const;
+  const {
+    port,
+    host,
+    authorize,
+    files,
+    onError = console.error,
+    ...rest
+  } = checkOptions(options, "createProxy", known);
+  for (const [name, hook] of Object.entries({ authorize, files, onError })) {
+    if (hook !== undefined) checkFunction(hook, name);
+  }
+  if (port === undefined && host !== undefined) throw invalidArgument("host needs a port");
+  const address = port === undefined ? undefined : addressOptions(port, host);
+  return {
+    address,
+    authorize,
+    files,
+    path: pathOption(rest.path),
+    cors: new Cors(rest.cors, address?.host),
+    limits: limitsOption(rest.limits),
+    workers: workersOption(rest.workers),
+    // A failing `onError` has nobody left to tell, and must not end the process.
+    report: (error) => void (async () => onError(error))().catch(() => {}),
+  };
+}

@@ -1,0 +1,146 @@
+/** What the proxy does for a request that it has let in. */
+
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { readHeader } from "../../abe/file.js";
+import { loadTransformKey, transformHeader } from "../../abe/header.js";
+import type { TransformKey } from "../../abe/keys.js";
+import { BYTES_TYPE, checkFileName, UNKNOWN_KEY_STATUS } from "../../abe/outsourcing/protocol.js";
+import { onAbort } from "../../abe/stream/abort.js";
+import { type Input, inputOver } from "../../abe/stream/input.js";
+import { type OpenSource, openSource } from "../../abe/stream/source.js";
+import type { Bytes } from "../../engine/bytes.js";
+import { AbkeError } from "../../engine/errors.js";
+import { readBody } from "./body.js";
+import { Jobs } from "./jobs.js";
+import { KeyCache } from "./key-cache.js";
+import type { ProxyAction, Settings } from "./options.js";
+import { Refusal, tooLarge } from "./refusals.js";
+
+/** One request in progress. */
+export interface Call {
+  request: IncomingMessage;
+  response: ServerResponse;
+  /** Aborts when the call is over, for whatever reason. */
+  signal: AbortSignal;
+  /** Starts the call's time afresh. */
+  progressed(): void;
+}
+
+export function noRoute(): Refusal {
+  return new Refusal(404, "INVALID_ARGUMENT", "This is an abke proxy, and it has no such route. Check its address");
+}
+
+function noFile(): Refusal {
+  return new Refusal(404, "INVALID_ARGUMENT", "There is no file of that name");
+}
+
+/** `route` is what follows the keys' path. */
+function actionOf(route: string, { request, response }: Call): ProxyAction {
+  const [, keyId, suffix, query] = /^([0-9a-f]{16,128})(\/transform|\/file)?(?:\?(.*))?$/.exec(route) ?? [];
+  if (!keyId) throw noRoute();
+  const method = suffix === "/file" ? "GET" : suffix ? "POST" : "PUT";
+  if (request.method !== method) {
+    response.setHeader("allow", `${method}, OPTIONS`);
+    throw new Refusal(405, "INVALID_ARGUMENT", `This route takes ${method}`);
+  }
+  if (method === "GET") return { action: "fetch", keyId, name: checkFileName(new URLSearchParams(query).get("name")) };
+  return { action: suffix ? "transform" : "upload", keyId };
+}
+
+/** Whatever a hook throws is for the operator, and never for the client. */
+async function runHook<Result>(name: string, hook: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await hook();
+  } catch (cause) {
+    throw new AbkeError("INTERNAL", `The proxy's ${name} hook failed`, { cause });
+  }
+}
+
+/** `createReadStream` and `readFile` say that there is no such file by failing. */
+function isMissingFile(error: unknown): boolean {
+  return ["ENOENT", "ENOTDIR", "EISDIR", "ENAMETOOLONG"].includes(Object(Object(error).cause).code);
+}
+
+export class Routes {
+  readonly #settings: Settings;
+  readonly #keys: KeyCache;
+  readonly #jobs: Jobs;
+
+  constructor(settings: Settings) {
+    this.#settings = settings;
+    this.#keys = new KeyCache(settings.limits);
+    this.#jobs = new Jobs(settings.workers, settings.limits.jobs);
+  }
+
+  async serve(route: string, call: Call): Promise<void> {
+    const asked = actionOf(route, call);
+    const { authorize } = this.#settings;
+    if (authorize && (await runHook("authorize", () => authorize(call.request, { ...asked }))) !== true) {
+      throw new Refusal(403, "DECLINED", "This request is not authorised");
+    }
+    call.signal.throwIfAborted();
+    if (asked.action === "upload") return this.#upload(asked.keyId, call);
+
+    const key = this.#keys.get(asked.keyId);
+    if (!key) throw new Refusal(UNKNOWN_KEY_STATUS, "UNKNOWN_KEY", "Upload the transform key, then ask again");
+    if (asked.action !== "fetch") return this.#transform(key, call);
+    return this.#sendFile(key, asked.name, call).catch((error: unknown) => {
+      throw isMissingFile(error) ? noFile() : error;
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#jobs.close();
+  }
+
+  async #upload(id: string, { request, response, signal }: Call): Promise<void> {
+    const body = await readBody(request, this.#settings.limits, "keyBytes", signal);
+    const key = await this.#jobs.run((runner) => loadTransformKey(body, runner), signal);
+    if (key.id !== id) throw new Refusal(400, "INVALID_ARGUMENT", "The id in the path is not this key's");
+    this.#keys.add(key);
+    signal.throwIfAborted();
+    response.writeHead(204).end();
+  }
+
+  async #transform(key: TransformKey, { request, response, signal }: Call): Promise<void> {
+    const body = inputOver(await readBody(request, this.#settings.limits, "headerBytes", signal));
+    const header = await this.#readHeader(body);
+    if (!(await body.atEnd())) throw new Refusal(400, "MALFORMED", "Send the header alone, without the payload");
+    const short = await this.#shorten(key, header, signal);
+    response.writeHead(200, { "content-type": BYTES_TYPE, "content-length": short.length }).end(short);
+  }
+
+  async #sendFile(key: TransformKey, name: string, { request, response, signal, progressed }: Call): Promise<void> {
+    const { files } = this.#settings;
+    const file = await runHook("files", async (): Promise<OpenSource | undefined> => {
+      const found = await files?.(name, request);
+      return found ? openSource(found, "The file") : undefined;
+    });
+    if (!file) throw noFile();
+    onAbort(signal, file.close);
+
+    let piece: Bytes | undefined = await this.#shorten(key, await this.#readHeader(file.input), signal);
+    response.writeHead(200, { "content-type": BYTES_TYPE });
+    for (; piece; piece = await file.input.readSome()) {
+      signal.throwIfAborted();
+      progressed();
+      if (!response.write(piece)) await once(response, "drain", { signal });
+    }
+    signal.throwIfAborted();
+    response.end();
+  }
+
+  #readHeader(input: Input): Promise<Bytes> {
+    const { headerBytes } = this.#settings.limits;
+    return readHeader(input, ["Ciphertext"], (length) => {
+      if (length > headerBytes) throw tooLarge("headerBytes", headerBytes);
+    });
+  }
+
+  async #shorten(key: TransformKey, header: Bytes, signal: AbortSignal): Promise<Bytes> {
+    const short = await this.#jobs.run((runner) => transformHeader(key, header, runner), signal);
+    signal.throwIfAborted();
+    return short;
+  }
+}
