@@ -1,6 +1,7 @@
 /** `abke/server`: what runs only in Node. */
 
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
+export { FileLedger } from "./file-ledger.js";
 export {
   type CorsOptions,
   createProxy,

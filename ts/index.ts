@@ -1,0 +1,18 @@
+/** `abke`: private login, for browsers and Node. */
+
+export { AbkeError, type ErrorCode } from "./engine/errors.js";
+export type { CurveName } from "./engine/modules.js";
+export type { StoredForm } from "./engine/stored.js";
+export { Credential, type PendingCredential } from "./exchange/credential.js";
+export type { LoginScheme } from "./exchange/engine.js";
+export type { LoginRequest } from "./exchange/handshake.js";
+export { ServerIdentity, ServerKey } from "./exchange/identity.js";
+export {
+  type CredentialLink,
+  type IssueOptions,
+  Issuer,
+  type IssuerOptions,
+  type OfferOptions,
+} from "./exchange/issuer.js";
+export { IssuerPublicKey, type LoginCost } from "./exchange/issuer-public-key.js";
+export { type Ledger, MemoryLedger } from "./exchange/ledger.js";
