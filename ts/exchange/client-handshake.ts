@@ -154,7 +154,7 @@ export class PreparedLogin {
 
     await nextDeclineSlot(answeredAt);
     // The reason matters more to the caller than a server that has already gone.
-    await link.send(answer.message).catch(() => {});
+    await link.send(answer.message, { declines: true }).catch(() => {});
     throw refusal ?? errorFromData(await this.#step("explain", {}));
   }
 

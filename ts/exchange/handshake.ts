@@ -21,7 +21,8 @@ export interface LoginRequest {
 
 /** Carries whole messages. Both methods reject with an `AbkeError` on close, timeout, abort or excess. */
 export interface Link {
-  send(message: Uint8Array): Promise<void>;
+  /** After a message that `declines` the link should close at once, so that no later work shows in its timing. */
+  send(message: Uint8Array, options?: { declines?: boolean }): Promise<void>;
   receive(maxBytes: number): Promise<Uint8Array>;
 }
 
