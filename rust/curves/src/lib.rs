@@ -1,5 +1,30 @@
 //! BLS12-381 and BN254 on arkworks, over a field tuned for WebAssembly.
+//!
+//! Protocols are written against [`Curve`]. Beneath it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `field` | One element at a time: arkworks' types on generated kernels |
+//! | `lanes` | Four elements at a time, in SIMD |
+//! | `digits`, `ladder` | Multiplication by a secret, in a fixed sequence of operations |
+//! | `group` | G1 and G2: formulas, batches, encoding and hashing |
+//! | `pairing` | The Miller loop and GT |
+//! | `suites` | Each curve's parameters |
 
+mod digits;
+mod field;
+mod group;
+mod ladder;
+mod lanes;
+mod pairing;
+#[cfg(any(test, feature = "reference"))]
+pub mod reference;
+mod scalar;
+mod simd;
+#[cfg(not(target_feature = "simd128"))]
+mod simd_portable;
+mod suites;
 mod traits;
 
+pub use suites::{Bls12_381, Bn254};
 pub use traits::{Coefficient, Curve, Group, Scalar, Target};

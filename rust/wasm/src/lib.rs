@@ -23,6 +23,12 @@ use abke_wire::{Code, Data, Error, Reader, Result, Rng, Writer};
 use wasm_bindgen::prelude::wasm_bindgen;
 use zeroizing_alloc::ZeroAlloc;
 
+/// The one curve that this module is built for.
+#[cfg(all(any(feature = "abe", feature = "hazmat", feature = "login"), not(feature = "bn254")))]
+type SelectedCurve = abke_curves::Bls12_381;
+#[cfg(feature = "bn254")]
+type SelectedCurve = abke_curves::Bn254;
+
 /// Wipes all freed memory, which covers the copies that growing vectors and the glue leave behind.
 #[global_allocator]
 static ALLOCATOR: ZeroAlloc<System> = ZeroAlloc(System);

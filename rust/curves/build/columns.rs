@@ -1,0 +1,44 @@
+//! Product scanning: column k of a·b is Σ aᵢ·bⱼ over i + j = k.
+//!
+//! Pairwise Karatsuba halves the multiplications, since aᵢ·bⱼ + aⱼ·bᵢ = (aᵢ − aⱼ)(bⱼ − bᵢ) + aᵢ·bᵢ + aⱼ·bⱼ.
+//! The diagonal products aᵢ·bᵢ are kept as one running sum. Sums wrap, so only a finished column must fit 64 bits.
+
+use std::ops::Range;
+
+use crate::emit;
+
+/// The i of column k, for operands of `limbs` limbs.
+pub fn indices(k: usize, limbs: usize) -> Range<usize> {
+    (k + 1).saturating_sub(limbs)..limbs.min(k + 1)
+}
+
+/// The pairs i < j of column k whose i lies in `indices`.
+pub fn pairs(k: usize, indices: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+    indices.filter(move |&i| 2 * i < k).map(move |i| (i, k - i))
+}
+
+/// Emits the upkeep of a variable that holds Σ aᵢ·bᵢ over a window of i, which only moves up.
+pub struct Diagonal {
+    name: &'static str,
+    window: Range<usize>,
+}
+
+impl Diagonal {
+    /// Declares the variable `name`, for a window that begins at `start`.
+    pub fn new(source: &mut String, name: &'static str, zero: &str, start: usize) -> Self {
+        emit!(source, "let {name} = {zero};");
+        Self { name, window: start..start }
+    }
+
+    /// Moves the window. `product` gives the source of aᵢ·bᵢ.
+    pub fn slide(&mut self, source: &mut String, window: Range<usize>, product: impl Fn(usize) -> String) {
+        let name = self.name;
+        for i in self.window.end..window.end {
+            emit!(source, "let {name}{i} = {}; let {name} = {name}.wrapping_add({name}{i});", product(i));
+        }
+        for i in self.window.start..window.start {
+            emit!(source, "let {name} = {name}.wrapping_sub({name}{i});");
+        }
+        self.window = window.start..window.end.max(self.window.end);
+    }
+}

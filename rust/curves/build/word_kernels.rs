@@ -1,0 +1,187 @@
+//! Montgomery multiplication of one element, on arkworks' 64-bit words.
+//!
+//! WebAssembly has no 64×64→128 multiplication, so operands are cut into limbs whose column sums fit 64 bits.
+//! The limbs span more bits than the words; shifting one operand up by the difference keeps arkworks' R.
+
+use num_bigint::BigInt;
+
+use crate::columns::{Diagonal, indices, pairs};
+use crate::{digits, emit, montgomery_factor};
+
+struct Radix {
+    words: usize,
+    limbs: usize,
+    width: usize,
+    modulus: Vec<u64>,
+    factor: u64,
+}
+
+/// A variable that adds to a column, and the most that it can hold.
+type Term = (&'static str, u128);
+
+pub fn generate(name: &str, p: &BigInt) -> String {
+    let words = p.bits().div_ceil(64) as usize;
+    let (limbs, width) = if words == 6 { (13, 30) } else { (9, 29) };
+    let radix = Radix { words, limbs, width, modulus: digits(p, width, limbs), factor: montgomery_factor(p, width) };
+    let element = format!("[u64; {words}]");
+    format!(
+        "#[derive(Clone, Copy)] pub struct {name};
+        impl WordKernels<{words}> for {name} {{
+            #[inline(always)] fn mul(a: &{element}, b: &{element}) -> {element} {{ {} }}
+            #[inline(always)] fn square(a: &{element}) -> {element} {{ {} }}
+            #[inline(always)] fn mul_add(a: [&{element}; 2], b: [&{element}; 2]) -> {element} {{ {} }}
+        }}",
+        radix.mul(),
+        radix.square(),
+        radix.mul_add(),
+    )
+}
+
+impl Radix {
+    fn mask(&self) -> u64 {
+        (1 << self.width) - 1
+    }
+
+    fn shift(&self) -> usize {
+        self.limbs * self.width - 64 * self.words
+    }
+
+    /// The most that column k of one product can hold.
+    fn column_bound(&self, k: usize) -> u128 {
+        indices(k, self.limbs).len() as u128 * u128::from(self.mask()).pow(2)
+    }
+
+    /// The source of bits `i·width ..` of `operand << shift`, whose words are `operand[0]`, `operand[1]`, ….
+    fn limb(&self, operand: &str, i: usize, shift: usize) -> String {
+        let Some(start) = (i * self.width).checked_sub(shift) else { return format!("({operand}[0] << {shift})") };
+        let (word, bit) = (start / 64, start % 64);
+        if bit + self.width > 64 && word + 1 < self.words {
+            format!("(({operand}[{word}] >> {bit}) | ({operand}[{}] << {}))", word + 1, 64 - bit)
+        } else {
+            format!("({operand}[{word}] >> {bit})")
+        }
+    }
+
+    fn unpack(&self, source: &mut String, operand: &str, shift: usize) {
+        for i in 0..self.limbs {
+            emit!(source, "let {operand}{i} = {} & {};", self.limb(operand, i, shift), self.mask());
+        }
+    }
+
+    fn mul(&self) -> String {
+        let mut source = String::new();
+        self.unpack(&mut source, "a", self.shift());
+        self.unpack(&mut source, "b", 0);
+        let mut diagonal = Diagonal::new(&mut source, "d", "0u64", 0);
+        self.reduce(source, |source, k| {
+            diagonal.slide(source, indices(k, self.limbs), |i| format!("a{i} * b{i}"));
+            emit!(source, "let t = d;");
+            for (i, j) in pairs(k, indices(k, self.limbs)) {
+                emit!(source, "let t = t.wrapping_add(a{i}.wrapping_sub(a{j}).wrapping_mul(b{j}.wrapping_sub(b{i})));");
+            }
+            vec![("t", self.column_bound(k))]
+        })
+    }
+
+    /// Each operand takes half of the shift. If that is odd, the columns are doubled.
+    fn square(&self) -> String {
+        let mut source = String::new();
+        self.unpack(&mut source, "a", self.shift() / 2);
+        let odd = self.shift() % 2;
+        self.reduce(source, |source, k| {
+            let cross: String = pairs(k, indices(k, self.limbs)).map(|(i, j)| format!(" + a{i} * a{j}")).collect();
+            let middle = if k % 2 == 0 { format!("a{0} * a{0}", k / 2) } else { "0".into() };
+            emit!(source, "let t = (2 * (0u64{cross}) + {middle}) << {odd};");
+            vec![("t", self.column_bound(k) << odd)]
+        })
+    }
+
+    /// a₀·b₀ + a₁·b₁: the two products in two SIMD lanes, then one reduction.
+    fn mul_add(&self) -> String {
+        let mut source = String::new();
+        for (operand, shift) in [("a", self.shift()), ("b", 0)] {
+            let words: String =
+                (0..self.words).map(|w| format!("Pair::new({operand}[0][{w}], {operand}[1][{w}]),")).collect();
+            emit!(source, "let {operand} = [{words}];");
+            for i in 0..self.limbs {
+                emit!(
+                    source,
+                    "let {operand}{i} = {}.narrow() & Lanes::splat({});",
+                    self.limb(operand, i, shift),
+                    self.mask()
+                );
+            }
+        }
+        let mut diagonal = Diagonal::new(&mut source, "d", "Pair::new(0, 0)", 0);
+        for k in 0..2 * self.limbs - 1 {
+            diagonal.slide(&mut source, indices(k, self.limbs), |i| format!("a{i}.mul_low(b{i})"));
+            emit!(source, "let t = d;");
+            for (i, j) in pairs(k, indices(k, self.limbs)) {
+                emit!(source, "let t = t.wrapping_add((a{i} - a{j}).mul_low(b{j} - b{i}));");
+            }
+            emit!(source, "let mut column{k} = MaybeUninit::uninit(); let column{k} = t.store(&mut column{k});");
+        }
+        self.reduce(source, |source, k| {
+            emit!(source, "let [t, u] = Pair::load(column{k});");
+            vec![("t", self.column_bound(k)), ("u", self.column_bound(k))]
+        })
+    }
+
+    /// Interleaves the reduction with the columns that `column` emits. The result is below 2p.
+    fn reduce(&self, mut source: String, mut column: impl FnMut(&mut String, usize) -> Vec<Term>) -> String {
+        let (limbs, width, mask, p) = (self.limbs, self.width, self.mask(), &self.modulus);
+        let mut carry_bound = 0;
+        emit!(source, "let carry = 0u64;");
+        for k in 0..2 * limbs - 1 {
+            let mut terms = column(&mut source, k);
+            let known = indices(k, limbs).filter(|&i| i < k);
+            let multiples: String = known.map(|i| format!(" + m{i} * {}", p[k - i])).collect();
+            let mut bound = carry_bound + indices(k, limbs).map(|i| u128::from(mask * p[k - i])).sum::<u128>();
+
+            // A term that would overflow the column gives its high part straight to the carry.
+            let mut spilled = String::new();
+            carry_bound = 0;
+            let mut sum = String::from("0u64");
+            while let Some((term, term_bound)) = terms.pop() {
+                if bound + term_bound + u128::from(mask) < 1 << 64 {
+                    sum += &format!(" + {term}");
+                    bound += term_bound;
+                } else {
+                    sum += &format!(" + ({term} & {mask})");
+                    spilled += &format!(" + ({term} >> {width})");
+                    bound += u128::from(mask);
+                    carry_bound += term_bound >> width;
+                }
+            }
+            assert!(bound < 1 << 64, "column {k} overflows");
+            carry_bound += bound >> width;
+
+            emit!(source, "let sum = {sum}{multiples} + carry;");
+            if k < limbs {
+                emit!(
+                    source,
+                    "let m{k} = sum.wrapping_mul({}) & {mask}; let sum = sum + m{k} * {};",
+                    self.factor,
+                    p[0]
+                );
+            } else {
+                emit!(source, "let r{} = sum & {mask};", k - limbs);
+            }
+            emit!(source, "let carry = (sum >> {width}){spilled};");
+        }
+        emit!(source, "let r{} = carry;", limbs - 1);
+        emit!(source, "[{}]", (0..self.words).map(|word| self.pack(word)).collect::<Vec<_>>().join(", "));
+        source
+    }
+
+    /// The source of one word of the result, from its limbs.
+    fn pack(&self, word: usize) -> String {
+        let overlapping =
+            (0..self.limbs).filter(|i| (i + 1) * self.width > 64 * word && i * self.width < 64 * (word + 1));
+        let parts = overlapping.map(|i| match (i * self.width).checked_sub(64 * word) {
+            Some(up) => format!("(r{i} << {up})"),
+            None => format!("(r{i} >> {})", 64 * word - i * self.width),
+        });
+        parts.collect::<Vec<_>>().join(" | ")
+    }
+}

@@ -1,0 +1,78 @@
+//! Compressed points: x, big-endian, with flags in the spare top bits. Each point has one encoding.
+
+use abke_wire::{Code, Error, Result};
+use ark_ff::Field;
+use subtle::{Choice, ConditionallySelectable};
+
+use super::{Model, Point};
+use crate::field::Coordinate;
+
+/// The values of the spare bits of the first byte.
+pub struct Flags {
+    pub mask: u8,
+    pub smaller_y: u8,
+    pub larger_y: u8,
+    pub identity: u8,
+}
+
+fn invalid(cause: &str) -> Error {
+    Code::Malformed.error(format!("A curve point is invalid: {cause}"))
+}
+
+pub fn encode<M: Model>(points: &[Point<M>]) -> Vec<u8> {
+    let mut bytes = vec![0; points.len() * M::Base::BYTES];
+    let slots = bytes.chunks_exact_mut(M::Base::BYTES);
+    for ((slot, [x, y]), point) in slots.zip(Point::to_affine(points)).zip(points) {
+        x.write_to(slot);
+        let sign = u8::conditional_select(&M::FLAGS.smaller_y, &M::FLAGS.larger_y, y.is_larger());
+        slot[0] |= u8::conditional_select(&sign, &M::FLAGS.identity, point.is_infinity());
+    }
+    bytes
+}
+
+/// A point before its y is found.
+struct Compressed<F> {
+    x: F,
+    has_larger_y: Choice,
+}
+
+/// `None` is the identity.
+fn read_compressed<M: Model>(bytes: &[u8]) -> Result<Option<Compressed<M::Base>>> {
+    let mut bytes = bytes.to_vec();
+    let flags = bytes[0] & M::FLAGS.mask;
+    bytes[0] ^= flags;
+    if flags == M::FLAGS.identity && bytes.iter().all(|&byte| byte == 0) {
+        return Ok(None);
+    }
+    if flags | (M::FLAGS.smaller_y ^ M::FLAGS.larger_y) != M::FLAGS.larger_y {
+        return Err(invalid("its flags are wrong"));
+    }
+    let x = M::Base::read_from(&bytes).ok_or_else(|| invalid("its x is not below the field's modulus"))?;
+    Ok(Some(Compressed { x, has_larger_y: u8::from(flags == M::FLAGS.larger_y).into() }))
+}
+
+/// Any points of the curve.
+pub fn decompress<M: Model>(bytes: &[u8]) -> Result<Vec<Point<M>>> {
+    if !bytes.len().is_multiple_of(M::Base::BYTES) {
+        return Err(invalid(&format!("each takes {} bytes", M::Base::BYTES)));
+    }
+    let compressed = bytes.chunks_exact(M::Base::BYTES).map(read_compressed::<M>).collect::<Result<Vec<_>>>()?;
+    let squares: Vec<M::Base> = compressed.iter().flatten().map(|point| point.x.square() * point.x + M::B).collect();
+    let mut roots = M::Base::square_roots(&squares).into_iter();
+    let points = compressed.into_iter().map(|point| {
+        let Some(Compressed { x, has_larger_y }) = point else { return Ok(Point::infinity()) };
+        let mut y = roots.next().flatten().ok_or_else(|| invalid("it is not on the curve"))?;
+        y.take_if(&-y, y.is_larger() ^ has_larger_y);
+        Ok(Point::from_affine([x, y]))
+    });
+    points.collect()
+}
+
+/// Checks each point by itself: a random combination would miss a part of order 3 a third of the time.
+pub fn in_group<M: Model>(points: Vec<Point<M>>) -> Result<Vec<Point<M>>> {
+    if M::all_in_group(&points) { Ok(points) } else { Err(invalid("it is outside the group of prime order")) }
+}
+
+pub fn without_identity<M: Model>(points: Vec<Point<M>>) -> Result<Vec<Point<M>>> {
+    if points.iter().any(|point| point.is_infinity().into()) { Err(invalid("it is the identity")) } else { Ok(points) }
+}

@@ -1,0 +1,190 @@
+//! Points in projective coordinates, under the complete formulas of Renes, Costello and Batina (2016).
+//!
+//! They have no special case on a curve of odd order, which all four of ours are. So the identity, equal and
+//! opposite points, and points outside the group all take the same steps.
+
+use core::marker::PhantomData;
+
+use ark_ff::Field;
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+use zeroize::Zeroize;
+
+use super::{Model, Triple};
+use crate::field::{Coordinate, Ring, invert_all};
+use crate::ladder::{MULTIPLES, Summand};
+use crate::lanes::{Batch, in_lanes};
+use crate::simd::Lanes;
+
+/// (X : Y : Z) stands for (X/Z, Y/Z), and (0 : 1 : 0) for the identity.
+#[derive(Clone, Copy)]
+pub struct Projective<M, R> {
+    pub(crate) x: R,
+    pub(crate) y: R,
+    pub(crate) z: R,
+    model: PhantomData<M>,
+}
+
+/// One point.
+pub type Point<M> = Projective<M, <M as Model>::Base>;
+/// Four points.
+pub type Points<M> = Projective<M, <M as Model>::Batch>;
+
+impl<M: Model, R: Ring + Triple<M>> Projective<M, R> {
+    #[inline(always)]
+    pub(crate) const fn new(x: R, y: R, z: R) -> Self {
+        Self { x, y, z, model: PhantomData }
+    }
+
+    pub(crate) fn infinity() -> Self {
+        Self::new(R::nought(), R::unit(), R::nought())
+    }
+
+    pub(crate) fn negated(&self) -> Self {
+        Self::new(self.x, self.y.negated(), self.z)
+    }
+
+    #[inline(never)]
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        let (xx, yy, zz) = (self.x.times(&other.x), self.y.times(&other.y), self.z.times(&other.z));
+        // X₁Y₂ + X₂Y₁, and so on.
+        let xy = self.x.plus(&self.y).times(&other.x.plus(&other.y)).minus(&xx.plus(&yy));
+        let yz = self.y.plus(&self.z).times(&other.y.plus(&other.z)).minus(&yy.plus(&zz));
+        let xz = self.x.plus(&self.z).times(&other.x.plus(&other.z)).minus(&xx.plus(&zz));
+
+        let (xx_3, zz_3b, xz_3b) = (xx.scaled::<3>(), zz.times_3b(), xz.times_3b());
+        let (sum, difference) = (yy.plus(&zz_3b), yy.minus(&zz_3b));
+        Self::new(
+            R::sum_of_two(&xy, &difference, &yz.negated(), &xz_3b),
+            R::sum_of_two(&sum, &difference, &xx_3, &xz_3b),
+            R::sum_of_two(&yz, &sum, &xx_3, &xy),
+        )
+    }
+
+    #[inline(never)]
+    pub(crate) fn twice(&self) -> Self {
+        let (yy, zz_3b) = (self.y.squared(), self.z.squared().times_3b());
+        let yy_8 = yy.scaled::<4>().scaled::<2>();
+        let difference = yy.minus(&zz_3b.scaled::<3>());
+        Self::new(
+            self.x.times(&self.y).scaled::<2>().times(&difference),
+            R::sum_of_two(&difference, &yy.plus(&zz_3b), &yy_8, &zz_3b),
+            yy_8.times(&self.y.times(&self.z)),
+        )
+    }
+
+    /// Double and add, for a public factor that is not zero.
+    pub(crate) fn times_public(&self, factor: u128) -> Self {
+        (0..factor.ilog2()).rev().fold(
+            *self,
+            |sum, bit| {
+                if factor >> bit & 1 == 1 { sum.twice().plus(self) } else { sum.twice() }
+            },
+        )
+    }
+}
+
+impl<M: Model> Point<M> {
+    pub(crate) fn from_affine([x, y]: [M::Base; 2]) -> Self {
+        Self::new(x, y, Field::ONE)
+    }
+
+    /// (x, y) of each point, and (0, 0) for the identity.
+    pub(crate) fn to_affine(points: &[Self]) -> Vec<[M::Base; 2]> {
+        let inverses = invert_all(&points.iter().map(|point| point.z).collect::<Vec<_>>());
+        points.iter().zip(inverses).map(|(point, inverse)| [point.x * inverse, point.y * inverse]).collect()
+    }
+
+    pub(crate) fn is_infinity(&self) -> Choice {
+        self.z.equals(&Ring::nought())
+    }
+
+    /// λ times this, if it is in the group.
+    pub(crate) fn times_lambda(&self) -> Self {
+        Self::new(self.x.mul_by_base_prime_field(&M::BETA), self.y, self.z)
+    }
+}
+
+impl<M: Model> Points<M> {
+    /// Up to four points.
+    pub(crate) fn gather(chunk: &[Point<M>]) -> Self {
+        let points = in_lanes(chunk);
+        let gather = |coordinate: fn(&Point<M>) -> &M::Base| M::Batch::gather(points.map(coordinate));
+        Self::new(gather(|point| &point.x), gather(|point| &point.y), gather(|point| &point.z))
+    }
+
+    pub(crate) fn scatter(&self) -> [Point<M>; 4] {
+        let (x, y, z) = (self.x.scatter(), self.y.scatter(), self.z.scatter());
+        core::array::from_fn(|lane| Projective::new(x[lane], y[lane], z[lane]))
+    }
+
+    /// `other` in the lanes where `mask` is all ones.
+    pub(crate) fn or_else(&self, other: &Self, mask: Lanes) -> Self {
+        let masks = [mask ^ Lanes::splat(-1), mask];
+        let both = [self, other];
+        Self::new(
+            Batch::pick(&masks, |index| &both[index].x),
+            Batch::pick(&masks, |index| &both[index].y),
+            Batch::pick(&masks, |index| &both[index].z),
+        )
+    }
+}
+
+impl<M: Model> Summand for Points<M> {
+    fn neutral() -> Self {
+        Self::infinity()
+    }
+
+    #[inline(always)]
+    fn doubled(&self) -> Self {
+        self.twice()
+    }
+
+    #[inline(always)]
+    fn added(&self, other: &Self) -> Self {
+        self.plus(other)
+    }
+
+    fn endomorphism(&self) -> Self {
+        let beta = M::Base::from_base_prime_field(M::BETA);
+        Self::new(self.x.times(&M::Batch::gather([&beta; 4])), self.y, self.z)
+    }
+
+    #[inline(never)]
+    fn look_up(multiples: &[Self], digit: Lanes) -> Self {
+        let multiples = &multiples[..MULTIPLES];
+        let is_negative = digit >> 31;
+        let is_zero = digit.equals(Lanes::splat(0));
+        let magnitude = (digit ^ is_negative) - is_negative;
+        let masks: [Lanes; MULTIPLES] = core::array::from_fn(|index| magnitude.equals(Lanes::splat(index as i32 + 1)));
+
+        let y = M::Batch::pick(&masks, |index| &multiples[index].y);
+        let (minus_y, one) = (y.negated(), M::Batch::unit());
+        Self::new(
+            Batch::pick(&masks, |index| &multiples[index].x),
+            Batch::pick(&[is_negative ^ Lanes::splat(-1), is_negative, is_zero], |index| [&y, &minus_y, &one][index]),
+            Batch::pick(&masks, |index| &multiples[index].z),
+        )
+    }
+}
+
+impl<M: Model> ConstantTimeEq for Point<M> {
+    fn ct_eq(&self, other: &Self) -> Choice {
+        (self.x * other.z).equals(&(other.x * self.z)) & (self.y * other.z).equals(&(other.y * self.z))
+    }
+}
+
+impl<M: Model> ConditionallySelectable for Point<M> {
+    fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
+        let mut chosen = *a;
+        chosen.x.take_if(&b.x, choice);
+        chosen.y.take_if(&b.y, choice);
+        chosen.z.take_if(&b.z, choice);
+        chosen
+    }
+}
+
+impl<M: Model> Zeroize for Point<M> {
+    fn zeroize(&mut self) {
+        [&mut self.x, &mut self.y, &mut self.z].into_iter().for_each(Zeroize::zeroize);
+    }
+}

@@ -1,0 +1,130 @@
+//! Four elements of Fp2 = Fp[i].
+
+use ark_ff::{Fp2, Fp2Config};
+
+use super::{Batch, LaneKernels, Quad};
+use crate::field::{Prime, Ring};
+use crate::simd::Lanes;
+
+pub struct Quad2<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> {
+    pub real: Quad<P::Fp>,
+    pub imaginary: Quad<P::Fp>,
+}
+
+impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Copy for Quad2<P> {}
+
+impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Clone for Quad2<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
+    /// Σ aᵢ·bᵢ for at most four terms, by Karatsuba, with two reductions in all.
+    #[inline(never)]
+    pub fn sum_of_products(first: (&Self, &Self), others: &[(&Self, &Self)]) -> Self {
+        debug_assert!(others.len() < 4);
+        let mixed_product = |a: &Self, b: &Self| a.real.plus(&a.imaginary).product(&b.real.plus(&b.imaginary));
+        let (a, b) = first;
+        let mut reals = a.real.product(&b.real);
+        let mut imaginaries = a.imaginary.product(&b.imaginary);
+        let mut mixed = mixed_product(a, b);
+        for (a, b) in others {
+            reals.add(&a.real.product(&b.real));
+            imaginaries.add(&a.imaginary.product(&b.imaginary));
+            mixed.add(&mixed_product(a, b));
+        }
+        mixed.sub(&reals);
+        mixed.sub(&imaginaries);
+        reals.sub(&imaginaries);
+        Self { real: reals.reduce(), imaginary: mixed.reduce() }
+    }
+
+    /// This times an element of Fp.
+    #[inline(always)]
+    pub fn times_real(&self, factor: &Quad<P::Fp>) -> Self {
+        Self { real: self.real.times(factor), imaginary: self.imaginary.times(factor) }
+    }
+
+    /// See [`Quad::gather_unscaled`].
+    #[inline(always)]
+    pub fn gather_unscaled(elements: [&Fp2<P>; 4]) -> Self {
+        Self {
+            real: Quad::gather_unscaled(elements.map(|element| &element.c0)),
+            imaginary: Quad::gather_unscaled(elements.map(|element| &element.c1)),
+        }
+    }
+}
+
+impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Ring for Quad2<P> {
+    #[inline(always)]
+    fn nought() -> Self {
+        Self { real: Quad::nought(), imaginary: Quad::nought() }
+    }
+
+    #[inline(always)]
+    fn unit() -> Self {
+        Self { real: Quad::unit(), imaginary: Quad::nought() }
+    }
+
+    #[inline(always)]
+    fn plus(&self, other: &Self) -> Self {
+        Self { real: self.real.plus(&other.real), imaginary: self.imaginary.plus(&other.imaginary) }
+    }
+
+    #[inline(always)]
+    fn minus(&self, other: &Self) -> Self {
+        Self { real: self.real.minus(&other.real), imaginary: self.imaginary.minus(&other.imaginary) }
+    }
+
+    #[inline(always)]
+    fn negated(&self) -> Self {
+        Self { real: self.real.negated(), imaginary: self.imaginary.negated() }
+    }
+
+    #[inline(always)]
+    fn scaled<const K: i32>(&self) -> Self {
+        Self { real: self.real.scaled::<K>(), imaginary: self.imaginary.scaled::<K>() }
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        Self::sum_of_products((self, other), &[])
+    }
+
+    #[inline(never)]
+    fn squared(&self) -> Self {
+        let Self { real, imaginary } = self;
+        Self {
+            real: real.plus(imaginary).times(&real.minus(imaginary)),
+            imaginary: real.scaled::<2>().times(imaginary),
+        }
+    }
+
+    #[inline(always)]
+    fn sum_of_two(a: &Self, b: &Self, c: &Self, d: &Self) -> Self {
+        Self::sum_of_products((a, b), &[(c, d)])
+    }
+}
+
+impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Batch for Quad2<P> {
+    type Element = Fp2<P>;
+
+    fn gather(elements: [&Fp2<P>; 4]) -> Self {
+        let Self { real, imaginary } = Self::gather_unscaled(elements);
+        Self { real: real.rescaled(), imaginary: imaginary.rescaled() }
+    }
+
+    fn scatter(&self) -> [Fp2<P>; 4] {
+        let (real, imaginary) = (self.real.scatter(), self.imaginary.scatter());
+        core::array::from_fn(|lane| Fp2::new(real[lane], imaginary[lane]))
+    }
+
+    #[inline(always)]
+    fn pick<'a, const COUNT: usize>(masks: &[Lanes; COUNT], candidate: impl Fn(usize) -> &'a Self) -> Self {
+        Self {
+            real: Quad::pick(masks, |index| &candidate(index).real),
+            imaginary: Quad::pick(masks, |index| &candidate(index).imaginary),
+        }
+    }
+}

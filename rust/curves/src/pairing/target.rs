@@ -1,0 +1,120 @@
+//! GT: powers, and a compressed form that is checked when it is read.
+
+use abke_wire::{Code, Result};
+use ark_ff::{AdditiveGroup, CyclotomicMultSubgroup, Field, Fp6};
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+use zeroize::Zeroize;
+
+use super::{Engine, Fq2, Fq12};
+use crate::digits::{Digits, FULL};
+use crate::field::Coordinate;
+use crate::group::Model;
+use crate::ladder::{self, Summand};
+use crate::simd::Lanes;
+
+/// An element of the subgroup of order r in Fp12.
+#[derive(Clone, Copy)]
+pub struct Gt<E: Engine>(pub(crate) Fq12<E>);
+
+fn coefficients<E: Engine>(value: &mut Fq12<E>) -> [&mut Fq2<E>; 6] {
+    let (even, odd) = (&mut value.c0, &mut value.c1);
+    [&mut even.c0, &mut even.c1, &mut even.c2, &mut odd.c0, &mut odd.c1, &mut odd.c2]
+}
+
+fn frobenius<E: Engine>(mut value: Fq12<E>, power: usize) -> Fq12<E> {
+    value.frobenius_map_in_place(power);
+    value
+}
+
+impl<E: Engine> Gt<E> {
+    pub(crate) const COMPRESSED_BYTES: usize = 3 * Fq2::<E>::BYTES;
+
+    pub(crate) fn inverted(mut self) -> Self {
+        self.0.conjugate_in_place();
+        self
+    }
+
+    pub(crate) fn power(&self, exponent: &<E::G1Model as Model>::Order) -> Self {
+        let digits = Digits::of_scalar(exponent, &E::G1Model::LATTICE);
+        ladder::combine(&[(*self, [&digits; 4])], FULL)
+    }
+
+    /// c₀ + c₁·w has norm 1, so it is (t + w)/(t − w) for t = (1 + c₀)/c₁ in Fp6. This writes t, high part first.
+    pub(crate) fn compress(&self) -> Vec<u8> {
+        let t = (self.0.c0 + Fp6::ONE) * self.0.c1.inverse().unwrap_or_default();
+        let mut bytes = vec![0; Self::COMPRESSED_BYTES];
+        bytes.chunks_exact_mut(Fq2::<E>::BYTES).zip([t.c2, t.c1, t.c0]).for_each(|(slot, part)| part.write_to(slot));
+        bytes
+    }
+
+    /// Neither 0 nor 1 has the form (t + w)/(t − w).
+    pub(crate) fn decompress(bytes: &[u8]) -> Result<Self> {
+        let invalid = || Code::Malformed.error("An element of the target group is invalid");
+        let parts: Option<Vec<Fq2<E>>> = bytes.chunks_exact(Fq2::<E>::BYTES).map(Coordinate::read_from).collect();
+        let (Some(&[c2, c1, c0]), true) = (parts.as_deref(), bytes.len() == Self::COMPRESSED_BYTES) else {
+            return Err(invalid());
+        };
+        let t = Fp6::new(c0, c1, c2);
+        let value = Fq12::<E>::new(t, Fp6::ONE) * Fq12::<E>::new(t, -Fp6::ONE).inverse().ok_or_else(invalid)?;
+
+        // The first test gives order p⁴ − p² + 1, which still has small factors. The second leaves only r.
+        let is_cyclotomic = frobenius::<E>(value, 4) * value == frobenius::<E>(value, 2);
+        if is_cyclotomic && frobenius::<E>(value, 1) == E::to_short_p(&value) {
+            Ok(Self(value))
+        } else {
+            Err(invalid())
+        }
+    }
+}
+
+impl<E: Engine> Summand for Gt<E> {
+    fn neutral() -> Self {
+        Self(Field::ONE)
+    }
+
+    fn doubled(&self) -> Self {
+        Self(self.0.cyclotomic_square())
+    }
+
+    fn added(&self, other: &Self) -> Self {
+        Self(self.0 * other.0)
+    }
+
+    fn endomorphism(&self) -> Self {
+        Self(frobenius::<E>(self.0, 4))
+    }
+
+    fn look_up(powers: &[Self], digit: Lanes) -> Self {
+        let [digit, ..] = digit.to_array();
+        let sign = digit >> 31;
+        let magnitude = (digit ^ sign) - sign;
+        let mut chosen = Self::neutral();
+        for (exponent, power) in (1..).zip(powers) {
+            chosen.conditional_assign(power, magnitude.ct_eq(&exponent));
+        }
+        Self::conditional_select(&chosen, &chosen.inverted(), Choice::from(sign as u8 & 1))
+    }
+}
+
+impl<E: Engine> ConditionallySelectable for Gt<E> {
+    fn conditional_select(a: &Self, b: &Self, choice: Choice) -> Self {
+        let (mut chosen, mut other) = (a.0, b.0);
+        for (chosen, other) in coefficients::<E>(&mut chosen).into_iter().zip(coefficients::<E>(&mut other)) {
+            chosen.take_if(other, choice);
+        }
+        Self(chosen)
+    }
+}
+
+impl<E: Engine> ConstantTimeEq for Gt<E> {
+    fn ct_eq(&self, other: &Self) -> Choice {
+        let mut difference = self.0 - other.0;
+        coefficients::<E>(&mut difference).into_iter().fold(1.into(), |all, part| all & part.equals(&Fq2::<E>::ZERO))
+    }
+}
+
+impl<E: Engine> Zeroize for Gt<E> {
+    fn zeroize(&mut self) {
+        self.0.zeroize();
+    }
+}

@@ -1,0 +1,64 @@
+//! The fast field, alone and in lanes, against stock arkworks.
+
+use abke_wire::Rng;
+use ark_ff::{Field, PrimeField};
+
+use super::{convert, random};
+use crate::field::{Coordinate, Ring, invert_all};
+use crate::lanes::Batch;
+
+/// Values whose Montgomery words or limbs are all ones or all zeros, then random ones.
+fn samples<F: Field>(rng: &mut Rng) -> Vec<F> {
+    let bits = u64::from(F::BasePrimeField::MODULUS_BIT_SIZE);
+    let two = F::BasePrimeField::from(2_u8);
+    let mut edges: Vec<F::BasePrimeField> = vec![0_u8.into(), 1_u8.into(), two, two.inverse().unwrap()];
+    for radix_bits in [bits.next_multiple_of(64), (bits + 11).next_multiple_of(28)] {
+        let unit = two.pow([radix_bits]).inverse().unwrap();
+        edges.extend([1, 28, 30, 64, bits - 2, bits - 1].map(|ones| (two.pow([ones]) - two.pow([0])) * unit));
+    }
+    edges.extend(edges.clone().into_iter().map(|edge| -edge));
+
+    let degree = F::extension_degree() as usize;
+    let mut samples: Vec<F> = edges.iter().map(|edge| F::from_base_prime_field(*edge)).collect();
+    samples.extend(edges.iter().map(|edge| F::from_base_prime_field_elems(vec![*edge; degree]).unwrap()));
+    samples.extend((0..40).map(|_| random::<F>(rng)));
+    samples
+}
+
+pub fn compare<Ours: Field, Stock: Field>(rng: &mut Rng) {
+    let stock = samples::<Stock>(rng);
+    let ours: Vec<Ours> = stock.iter().map(convert).collect();
+    for (&a, &x) in ours.iter().zip(&stock) {
+        assert_eq!([-a, a.double(), a.square()], [-x, x.double(), x.square()].each_ref().map(convert));
+        assert_eq!(a.inverse(), x.inverse().as_ref().map(convert));
+        for (&b, &y) in ours.iter().zip(&stock) {
+            let actual =
+                [a + b, a - b, a * b, Ours::sum_of_products(&[a, b], &[b, a]), Ours::sum_of_products(&[a, b], &[a, b])];
+            assert_eq!(actual, [x + y, x - y, x * y, (x * y).double(), x * x + y * y].each_ref().map(convert));
+        }
+    }
+}
+
+pub fn compare_coordinates<Ours: Coordinate, Stock: Field>(rng: &mut Rng) {
+    compare::<Ours, Stock>(rng);
+    let stock = samples::<Stock>(rng);
+    let ours: Vec<Ours> = stock.iter().map(convert).collect();
+
+    for (((a, x), root), inverse) in ours.iter().zip(&stock).zip(Ours::square_roots(&ours)).zip(invert_all(&ours)) {
+        assert_eq!(root.map(|root| root.square()), x.sqrt().map(|_| *a));
+        assert_eq!(inverse, convert(&x.inverse().unwrap_or_default()));
+    }
+
+    for a in ours.as_chunks::<4>().0 {
+        for b in ours.array_windows::<4>() {
+            let expected: [Ours; 4] = core::array::from_fn(|lane| formula(&a[lane], &b[lane]));
+            assert_eq!(formula(&Ours::Batch::gather(a.each_ref()), &Batch::gather(b.each_ref())).scatter(), expected);
+        }
+    }
+}
+
+/// Uses every ring operation, on values that are negative and many times the modulus.
+fn formula<R: Ring>(a: &R, b: &R) -> R {
+    let large = a.scaled::<7>().scaled::<7>().negated();
+    R::sum_of_two(&large, &a.minus(b), &b.squared(), &a.plus(b)).minus(&a.times(b)).plus(&R::unit())
+}

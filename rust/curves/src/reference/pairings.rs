@@ -1,0 +1,73 @@
+//! The pairing and GT against stock arkworks.
+
+use abke_wire::Rng;
+use ark_ec::PrimeGroup;
+use ark_ec::pairing::{Pairing, PairingOutput};
+use ark_ff::{AdditiveGroup, Field, PrimeField};
+
+use super::groups::edge_scalars;
+use super::{Order, Ours, convert, random};
+use crate::pairing::{Fq12, target::Gt};
+use crate::scalar::Exponent;
+use crate::{Group, Target};
+
+fn lift<C: Ours, Stock: Pairing>(value: PairingOutput<Stock>) -> C::Gt {
+    Gt::<C>(convert(&value.0)).into()
+}
+
+fn multiples<G: Group<Scalar = Exponent<F>>, F: crate::field::Prime>(factors: &[impl Field]) -> Vec<G> {
+    G::mul_each(&vec![G::generator(); factors.len()], &factors.iter().map(|k| Exponent(convert(k))).collect::<Vec<_>>())
+}
+
+fn generator<Stock: Pairing>() -> PairingOutput<Stock> {
+    Stock::pairing(Stock::G1::generator(), Stock::G2::generator())
+}
+
+pub fn compare<C: Ours, Stock: Pairing>(rng: &mut Rng) {
+    let base = generator::<Stock>();
+    let [k, l] = [(); 2].map(|()| random::<Stock::ScalarField>(rng));
+    let zero = Stock::ScalarField::ZERO;
+    // The long batch passes several reductions of the Miller loop's running value.
+    for length in (0..=9).chain([150]) {
+        let cycled = |factors: &[Stock::ScalarField]| -> Vec<_> {
+            factors.iter().cycle().skip(length).take(length).copied().collect()
+        };
+        let (a, b) = (cycled(&[k, k, -k, zero, l]), cycled(&[l, l, l, k, k, zero, -k]));
+        let prepared = C::prepare(&multiples::<C::G2, _>(&b));
+        let pairs: Vec<_> = multiples::<C::G1, _>(&a).into_iter().zip(&prepared).collect();
+
+        let exponents = || a.iter().zip(&b).map(|(a, b)| *a * b);
+        assert_eq!(C::pairing_product(&pairs), lift::<C, _>(base * exponents().sum::<Stock::ScalarField>()));
+        if length < 10 {
+            assert_eq!(
+                C::pairings(&pairs),
+                exponents().map(|exponent| lift::<C, _>(base * exponent)).collect::<Vec<_>>()
+            );
+        }
+    }
+}
+
+pub fn compare_target<C: Ours, Stock: Pairing>(rng: &mut Rng) {
+    let base = generator::<Stock>();
+    let ours = lift::<C, _>(base);
+    let random_scalars = [(); 5].map(|()| random::<Stock::ScalarField>(rng));
+    for exponent in edge_scalars(random_scalars[0]).into_iter().chain(random_scalars) {
+        let power = ours.pow(&Exponent(convert(&exponent)));
+        assert_eq!(power, lift::<C, _>(base * exponent));
+        assert_eq!(power * ours / power, ours);
+        assert_eq!(C::Gt::decode(&power.encode()).ok(), (power != C::Gt::one()).then_some(power));
+    }
+
+    // Norm 1 alone, then the cyclotomic subgroup, then a part of it whose order is prime to r.
+    let mut value: Fq12<C> = random(rng);
+    let unitary = value.inverse().unwrap() * *value.conjugate_in_place();
+    let cyclotomic = unitary.frobenius_map(2) * unitary;
+    let cofactor_part = cyclotomic.pow(Order::<C>::MODULUS);
+    for outside in [unitary, cyclotomic, cofactor_part, cofactor_part * convert::<_, Fq12<C>>(&base.0)] {
+        assert!(C::Gt::decode(&Gt::<C>(outside).compress()).is_err());
+    }
+    let valid = ours.encode();
+    for bytes in [&valid[1..], &[&valid[..], &[0]].concat(), &vec![0xff; valid.len()]] {
+        assert!(C::Gt::decode(bytes).is_err());
+    }
+}

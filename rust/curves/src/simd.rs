@@ -1,0 +1,204 @@
+//! 128-bit vectors: WebAssembly SIMD, or arrays that act the same for native tests.
+
+use core::mem::MaybeUninit;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+
+#[cfg(not(target_feature = "simd128"))]
+use crate::simd_portable as backend;
+#[cfg(target_feature = "simd128")]
+use core::arch::wasm32 as backend;
+
+/// Four 32-bit lanes. Arithmetic wraps, and `>>` keeps the sign.
+#[derive(Clone, Copy)]
+pub struct Lanes(backend::v128);
+
+/// Two 64-bit lanes. Arithmetic wraps, and `>>` brings in zeros.
+#[derive(Clone, Copy)]
+pub struct Pair(backend::v128);
+
+/// Four 64-bit lanes.
+#[derive(Clone, Copy)]
+pub struct Wide(Pair, Pair);
+
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident $instruction:ident),*) => {
+        $(impl $trait for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(backend::$instruction(self.0, other.0))
+            }
+        })*
+    };
+}
+
+macro_rules! shifts {
+    ($type:ident: $($trait:ident $method:ident $instruction:ident),*) => {
+        $(impl $trait<u32> for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, bits: u32) -> Self {
+                Self(backend::$instruction(self.0, bits))
+            }
+        })*
+    };
+}
+
+operators!(Lanes: Add add i32x4_add, Sub sub i32x4_sub, Mul mul i32x4_mul);
+operators!(Lanes: BitAnd bitand v128_and, BitOr bitor v128_or, BitXor bitxor v128_xor);
+operators!(Pair: BitOr bitor v128_or);
+shifts!(Lanes: Shr shr i32x4_shr);
+shifts!(Pair: Shl shl i64x2_shl, Shr shr u64x2_shr);
+
+/// A load that the compiler keeps where it is written.
+#[allow(unsafe_code)]
+#[inline(always)]
+fn load<T: Copy>(source: &T) -> T {
+    // SAFETY: a reference is valid and aligned.
+    unsafe { core::ptr::read_volatile(source) }
+}
+
+/// A store that the compiler keeps where it is written.
+#[allow(unsafe_code)]
+#[inline(always)]
+fn store<T: Copy>(value: T, place: &mut MaybeUninit<T>) -> &T {
+    // SAFETY: a reference is valid and aligned, and the write initialises it.
+    unsafe {
+        place.as_mut_ptr().write_volatile(value);
+        place.assume_init_ref()
+    }
+}
+
+impl Lanes {
+    #[inline(always)]
+    pub const fn new([a, b, c, d]: [i32; 4]) -> Self {
+        Self(backend::i32x4(a, b, c, d))
+    }
+
+    #[inline(always)]
+    pub const fn splat(value: i32) -> Self {
+        Self::new([value; 4])
+    }
+
+    #[inline(always)]
+    pub fn to_array(self) -> [i32; 4] {
+        use backend::i32x4_extract_lane as lane;
+        [lane::<0>(self.0), lane::<1>(self.0), lane::<2>(self.0), lane::<3>(self.0)]
+    }
+
+    /// Reads memory again, where keeping the value in a register would only spill it.
+    #[inline(always)]
+    pub fn load(&self) -> Self {
+        load(self)
+    }
+
+    /// All ones in the lanes that are equal.
+    #[inline(always)]
+    pub fn equals(self, other: Self) -> Self {
+        Self(backend::i32x4_eq(self.0, other.0))
+    }
+
+    /// The signed products of lanes 0 and 1.
+    #[inline(always)]
+    pub fn mul_low(self, other: Self) -> Pair {
+        Pair(backend::i64x2_extmul_low_i32x4(self.0, other.0))
+    }
+
+    /// The signed products of all lanes.
+    #[inline(always)]
+    pub fn mul_wide(self, other: Self) -> Wide {
+        Wide(self.mul_low(other), Pair(backend::i64x2_extmul_high_i32x4(self.0, other.0)))
+    }
+}
+
+/// Each value in all four lanes.
+pub const fn splat_all<const N: usize>(values: [i32; N]) -> [Lanes; N] {
+    let mut vectors = [Lanes::splat(0); N];
+    let mut index = 0;
+    while index < N {
+        vectors[index] = Lanes::splat(values[index]);
+        index += 1;
+    }
+    vectors
+}
+
+impl Pair {
+    #[inline(always)]
+    pub const fn new(first: u64, second: u64) -> Self {
+        Self(backend::u64x2(first, second))
+    }
+
+    #[inline(always)]
+    pub fn wrapping_add(self, other: Self) -> Self {
+        Self(backend::i64x2_add(self.0, other.0))
+    }
+
+    #[inline(always)]
+    pub fn wrapping_sub(self, other: Self) -> Self {
+        Self(backend::i64x2_sub(self.0, other.0))
+    }
+
+    /// The low halves, in lanes 0 and 1.
+    #[inline(always)]
+    pub fn narrow(self) -> Lanes {
+        Wide(self, self).narrow()
+    }
+
+    /// Leaves the vector in memory, which is the cheapest way to scalar registers.
+    #[inline(always)]
+    pub fn store(self, place: &mut MaybeUninit<Self>) -> &Self {
+        store(self, place)
+    }
+
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    pub fn load(&self) -> [u64; 2] {
+        // SAFETY: the vector is two initialised `u64`, and at least as aligned.
+        let [first, second] = unsafe { &*core::ptr::from_ref(self).cast::<[u64; 2]>() };
+        [load(first), load(second)]
+    }
+}
+
+impl Wide {
+    #[inline(always)]
+    pub const fn splat(value: u64) -> Self {
+        Self(Pair::new(value, value), Pair::new(value, value))
+    }
+
+    #[inline(always)]
+    pub fn wrapping_add(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0), self.1.wrapping_add(other.1))
+    }
+
+    #[inline(always)]
+    pub fn wrapping_sub(self, other: Self) -> Self {
+        Self(self.0.wrapping_sub(other.0), self.1.wrapping_sub(other.1))
+    }
+
+    /// The low half of each lane.
+    #[inline(always)]
+    pub fn narrow(self) -> Lanes {
+        Lanes(backend::i32x4_shuffle::<0, 2, 4, 6>(self.0.0, self.1.0))
+    }
+
+    #[inline(always)]
+    pub fn load(&self) -> Self {
+        Self(load(&self.0), load(&self.1))
+    }
+
+    /// Forces the value to be computed by now.
+    #[inline(always)]
+    pub fn pin(self, place: &mut MaybeUninit<Pair>) {
+        store(self.0, place);
+        store(self.1, place);
+    }
+}
+
+impl Shr<u32> for Wide {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        Self(self.0 >> bits, self.1 >> bits)
+    }
+}

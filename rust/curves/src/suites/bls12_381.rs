@@ -1,0 +1,169 @@
+//! BLS12-381: y² = x³ + 4, with the twist y² = x³ + 4ξ for ξ = 1 + i. Its parameter x is negative.
+
+use ark_bls12_381 as stock;
+use ark_ec::bls12::{Bls12Config, G2Prepared, TwistType};
+use ark_ec::hashing::curve_maps::{swu::SWUConfig, wb::WBConfig};
+use ark_ec::pairing::MillerLoopOutput;
+use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
+use ark_ff::{CyclotomicMultSubgroup, Fp6Config as _, Fp12Config as _};
+
+use crate::digits::Lattice;
+use crate::field::Ring;
+use crate::group::{Model, Point, Triple, codec::Flags, maps::Swu, multiply::by_public};
+use crate::lanes::{Quad, Quad2};
+use crate::pairing::{Engine, Fq12, Step};
+
+/// BLS12-381, with about 120 bits of security. Points are encoded as in ZCash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bls12_381;
+
+super::tower::tower!(stock, 6, "/bls12_381.rs");
+super::public::publish_curve!(Bls12_381, abke_wire::CurveId::Bls12_381);
+
+const MINUS_X: u128 = stock::Config::X[0] as u128;
+const FLAGS: Flags = Flags { mask: 0xe0, smaller_y: 0x80, larger_y: 0xa0, identity: 0xc0 };
+
+#[inline(always)]
+fn times_xi<R: Ring>(real: &R, imaginary: &R) -> (R, R) {
+    (real.minus(imaginary), real.plus(imaginary))
+}
+
+impl<R: Ring> Triple<G1Model> for R {
+    #[inline(always)]
+    fn times_3b(&self) -> Self {
+        self.scaled::<3>().scaled::<4>()
+    }
+}
+
+impl Triple<G2Model> for Fq2 {
+    fn times_3b(&self) -> Self {
+        Fq6Config::mul_fp2_by_nonresidue(Triple::<G1Model>::times_3b(self))
+    }
+}
+
+impl Triple<G2Model> for Quad2<Fq2Config> {
+    fn times_3b(&self) -> Self {
+        Bls12_381::times_xi(&Triple::<G1Model>::times_3b(self))
+    }
+}
+
+/// RFC 9380's map, with the constants that arkworks holds for the curve `C`.
+fn swu<C: WBConfig, F>(lift: fn(C::BaseField) -> F) -> Swu<F> {
+    let map = C::ISOGENY_MAP;
+    let polynomials = [map.x_map_numerator, map.x_map_denominator, map.y_map_numerator, map.y_map_denominator];
+    Swu {
+        a: lift(C::IsogenousCurve::COEFF_A),
+        b: lift(C::IsogenousCurve::COEFF_B),
+        z: lift(C::IsogenousCurve::ZETA),
+        isogeny: polynomials.map(|polynomial| polynomial.iter().copied().map(lift).collect()),
+    }
+}
+
+impl Model for G1Model {
+    type Base = Fq;
+    type Batch = Quad<Fq>;
+    type Order = Fr;
+
+    const B: Fq = Self::COEFF_B;
+    const BETA: Fq = CUBE_ROOTS[1];
+    const LATTICE: Lattice = generated::LATTICE;
+    const FLAGS: Flags = FLAGS;
+
+    /// λ = x² − 1, and the kernel of φ − λ is exactly the group (Scott, 2021).
+    fn all_in_group(points: &[Point<Self>]) -> bool {
+        let multiples = by_public(&by_public(points, MINUS_X), MINUS_X);
+        points.iter().zip(multiples).all(|(point, multiple)| point.times_lambda() + *point == multiple)
+    }
+
+    fn map_to_curve(elements: &[Fq]) -> Vec<Point<Self>> {
+        swu::<stock::g1::Config, _>(lift).map(elements)
+    }
+
+    fn clear_cofactor(points: Vec<Point<Self>>) -> Vec<Point<Self>> {
+        by_public(&points, 1 + MINUS_X)
+    }
+}
+
+/// Frobenius on the twist, which multiplies G2 by x. It divides by the two factors, here by way of Z.
+fn psi(point: &Point<G2Model>) -> Point<G2Model> {
+    let [a, b] = twist_factors();
+    let [x, y, z] = [point.x, point.y, point.z].map(|part| Fq2::new(part.c0, -part.c1));
+    Point::new(x * b, y * a, z * a * b)
+}
+
+impl Model for G2Model {
+    type Base = Fq2;
+    type Batch = Quad2<Fq2Config>;
+    type Order = Fr;
+
+    const B: Fq2 = Self::COEFF_B;
+    const BETA: Fq = CUBE_ROOTS[0];
+    const LATTICE: Lattice = generated::LATTICE;
+    const FLAGS: Flags = FLAGS;
+
+    /// ψ(P) = x·P (Scott, 2021).
+    fn all_in_group(points: &[Point<Self>]) -> bool {
+        points.iter().zip(by_public(points, MINUS_X)).all(|(point, multiple)| psi(point) == -multiple)
+    }
+
+    fn map_to_curve(elements: &[Fq2]) -> Vec<Point<Self>> {
+        swu::<stock::g2::Config, _>(lift2).map(elements)
+    }
+
+    /// (x − 1)·(x·P + ψ(P)) − P + ψ²(2P), as in RFC 9380, appendix G.3.
+    fn clear_cofactor(points: Vec<Point<Self>>) -> Vec<Point<Self>> {
+        let inner = points.iter().zip(by_public(&points, MINUS_X)).map(|(point, multiple)| multiple - psi(point));
+        let outer = by_public(&inner.collect::<Vec<_>>(), 1 + MINUS_X);
+        points.iter().zip(outer).map(|(point, outer)| outer - *point + psi(&psi(&point.twice()))).collect()
+    }
+}
+
+struct Pairing;
+
+impl Bls12Config for Pairing {
+    const X: &[u64] = stock::Config::X;
+    const X_IS_NEGATIVE: bool = stock::Config::X_IS_NEGATIVE;
+    const TWIST_TYPE: TwistType = stock::Config::TWIST_TYPE;
+
+    type Fp = Fq;
+    type Fp2Config = Fq2Config;
+    type Fp6Config = Fq6Config;
+    type Fp12Config = Fq12Config;
+    type G1Config = G1Model;
+    type G2Config = G2Model;
+}
+
+impl Engine for Bls12_381 {
+    type Fq = Fq;
+    type Fq2Config = Fq2Config;
+    type Fq12Config = Fq12Config;
+    type G1Model = G1Model;
+    type G2Model = G2Model;
+
+    const LINE_POWER: usize = 5;
+    const IS_NEGATIVE: bool = true;
+
+    fn steps() -> Vec<Step> {
+        Step::for_digits((0..MINUS_X.ilog2()).rev().map(|bit| MINUS_X >> bit & 1 == 1))
+    }
+
+    /// arkworks' line is c₀ + c₁·x·w² + c₂·y·w³. Over c₂·y·w³, it has w⁻¹ = w⁵/ξ and w⁻³ = w³/ξ.
+    fn lines([x, y]: [Fq2; 2]) -> Vec<[Fq2; 3]> {
+        let lines = G2Prepared::<Pairing>::from(Affine::new_unchecked(x, y)).ell_coeffs;
+        lines.into_iter().map(|(c0, c1, c2)| [c1, c0, Fq6Config::mul_fp2_by_nonresidue(c2)]).collect()
+    }
+
+    fn times_xi(value: &Quad2<Fq2Config>) -> Quad2<Fq2Config> {
+        let (real, imaginary) = times_xi(&value.real, &value.imaginary);
+        Quad2 { real, imaginary }
+    }
+
+    fn final_exponentiation(value: Fq12<Self>) -> Option<Fq12<Self>> {
+        Pairing::final_exponentiation(MillerLoopOutput(value)).map(|output| output.0)
+    }
+
+    /// p ≡ x.
+    fn to_short_p(value: &Fq12<Self>) -> Fq12<Self> {
+        *value.cyclotomic_exp(Pairing::X).conjugate_in_place()
+    }
+}

@@ -1,0 +1,221 @@
+//! The public traits, implemented for each concrete curve.
+//!
+//! A generic implementation would be compiled again in every crate that uses it, at that crate's optimisation
+//! level. These are compiled once, here.
+
+/// Implements [`crate::Curve`] for an [`crate::pairing::Engine`].
+macro_rules! publish_curve {
+    ($curve:ident, $id:expr) => {
+        const _: () = {
+            use abke_wire::Result;
+            use subtle::{Choice, ConstantTimeEq};
+
+            use crate::digits::{Digits, FULL, SHORT};
+            use crate::group::{codec, hash, multiply};
+            use crate::ladder::Summand;
+            use crate::pairing::{self, Prepared, target::Gt};
+            use crate::scalar::Exponent;
+            use crate::suites::public::{publish_group, publish_value};
+            use crate::{Coefficient, Curve, Group, Target};
+
+            impl Curve for $curve {
+                const ID: abke_wire::CurveId = $id;
+
+                type Scalar = Exponent<Fr>;
+                type G1 = Point<G1Model>;
+                type G2 = Point<G2Model>;
+                type Gt = Gt<Self>;
+                type Prepared = Prepared<Self>;
+
+                fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared> {
+                    pairing::prepare(points)
+                }
+
+                fn pairing_product(pairs: &[(Self::G1, &Self::Prepared)]) -> Self::Gt {
+                    pairing::product(pairs)
+                }
+
+                fn pairings(pairs: &[(Self::G1, &Self::Prepared)]) -> Vec<Self::Gt> {
+                    pairing::each(pairs)
+                }
+            }
+
+            publish_group!(G1Model, 128);
+            publish_group!(G2Model, 32);
+            publish_value!(Gt<$curve>, "GT");
+
+            impl Target for Gt<$curve> {
+                type Scalar = Exponent<Fr>;
+
+                const BYTES: usize = Self::COMPRESSED_BYTES;
+
+                fn one() -> Self {
+                    Self::neutral()
+                }
+
+                fn pow(&self, exponent: &Self::Scalar) -> Self {
+                    self.power(&exponent.0)
+                }
+
+                fn encode(&self) -> Vec<u8> {
+                    self.compress()
+                }
+
+                fn decode(bytes: &[u8]) -> Result<Self> {
+                    Self::decompress(bytes)
+                }
+            }
+
+            impl core::ops::Mul for Gt<$curve> {
+                type Output = Self;
+
+                fn mul(self, other: Self) -> Self {
+                    self.added(&other)
+                }
+            }
+
+            impl core::ops::Div for Gt<$curve> {
+                type Output = Self;
+
+                fn div(self, other: Self) -> Self {
+                    self.added(&other.inverted())
+                }
+            }
+        };
+    };
+}
+
+/// Equality in constant time, and a `Debug` that shows nothing, since elements are often secret.
+macro_rules! publish_value {
+    ($type:ty, $name:literal) => {
+        impl PartialEq for $type {
+            fn eq(&self, other: &Self) -> bool {
+                self.ct_eq(other).into()
+            }
+        }
+
+        impl Eq for $type {}
+
+        impl core::fmt::Debug for $type {
+            fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+                formatter.write_str($name)
+            }
+        }
+    };
+}
+
+macro_rules! publish_group {
+    ($model:ident, $slice:literal) => {
+        publish_value!(Point<$model>, "Point");
+
+        impl Group for Point<$model> {
+            type Scalar = Exponent<Fr>;
+            type Table = multiply::Table<$model>;
+
+            const BYTES: usize = <<$model as Model>::Base as crate::field::Coordinate>::BYTES;
+            const SLICE: usize = $slice;
+
+            fn identity() -> Self {
+                Self::infinity()
+            }
+
+            fn generator() -> Self {
+                Self::from_affine([$model::GENERATOR.x, $model::GENERATOR.y])
+            }
+
+            fn is_identity(&self) -> bool {
+                self.is_infinity().into()
+            }
+
+            fn sum(points: &[Self]) -> Self {
+                points.iter().fold(Self::infinity(), |sum, point| sum.plus(point))
+            }
+
+            fn mul_each(points: &[Self], scalars: &[Self::Scalar]) -> Vec<Self> {
+                multiply::each(points, &multiply::digits_of::<$model>(scalars), FULL)
+            }
+
+            fn mul_all(points: &[Self], scalar: &Self::Scalar) -> Vec<Self> {
+                multiply::each(points, &vec![Digits::of_scalar(&scalar.0, &$model::LATTICE); points.len()], FULL)
+            }
+
+            fn combine(points: &[Self], scalars: &[Self::Scalar]) -> Self {
+                multiply::sum(points, &multiply::digits_of::<$model>(scalars), FULL)
+            }
+
+            fn mul_each_short(points: &[Self], coefficients: &[Coefficient]) -> Vec<Self> {
+                multiply::each(points, &Digits::of_coefficients(coefficients), SHORT)
+            }
+
+            fn combine_short(points: &[Self], coefficients: &[Coefficient]) -> Self {
+                multiply::sum(points, &Digits::of_coefficients(coefficients), SHORT)
+            }
+
+            fn table(&self) -> Self::Table {
+                multiply::Table::new(self)
+            }
+
+            fn mul_table(base: &Self::Table, scalars: &[Self::Scalar]) -> Vec<Self> {
+                base.multiply(&multiply::digits_of::<$model>(scalars))
+            }
+
+            fn mul_either(bases: [&Self::Table; 2], bits: &[Choice], scalars: &[Self::Scalar]) -> Vec<Self> {
+                multiply::Table::multiply_either(bases, bits, &multiply::digits_of::<$model>(scalars))
+            }
+
+            fn hash(messages: &[&[u8]], domain: &[u8]) -> Vec<Self> {
+                hash::hash_to_curve(messages, domain)
+            }
+
+            fn encode(points: &[Self]) -> Vec<u8> {
+                codec::encode(points)
+            }
+
+            fn decode_with_identity(bytes: &[u8]) -> Result<Vec<Self>> {
+                codec::decompress(bytes).and_then(codec::in_group)
+            }
+
+            fn decode(bytes: &[u8]) -> Result<Vec<Self>> {
+                Self::decode_on_curve(bytes).and_then(codec::in_group)
+            }
+
+            fn decode_on_curve(bytes: &[u8]) -> Result<Vec<Self>> {
+                codec::decompress(bytes).and_then(codec::without_identity)
+            }
+        }
+
+        impl core::ops::Add for Point<$model> {
+            type Output = Self;
+
+            fn add(self, other: Self) -> Self {
+                self.plus(&other)
+            }
+        }
+
+        impl core::ops::Sub for Point<$model> {
+            type Output = Self;
+
+            fn sub(self, other: Self) -> Self {
+                self.plus(&other.negated())
+            }
+        }
+
+        impl core::ops::Neg for Point<$model> {
+            type Output = Self;
+
+            fn neg(self) -> Self {
+                self.negated()
+            }
+        }
+
+        impl core::ops::Mul<Exponent<Fr>> for Point<$model> {
+            type Output = Self;
+
+            fn mul(self, scalar: Exponent<Fr>) -> Self {
+                Self::mul_all(&[self], &scalar)[0]
+            }
+        }
+    };
+}
+
+pub(super) use {publish_curve, publish_group, publish_value};
