@@ -62,7 +62,7 @@ export class Channel {
       return Promise.reject(error);
     }
     const { unsentBytes } = this.#limits;
-    if (this.#outbox.waitingBytes > unsentBytes) {
+    if (!this.#refusal && this.#outbox.waitingBytes > unsentBytes) {
       const advice = "The other side reads too slowly. Await each send, to keep to its pace";
       this.fail(new AbkeError("LIMIT_EXCEEDED", `More than the limit of ${unsentBytes} bytes are unsent. ${advice}`));
     }

@@ -130,9 +130,9 @@ export class Wire {
   close(error: AbkeError, code = closeFromError(error)): void {
     if (this.#error) return;
     this.#frames.length = 0;
+    this.#end(error);
     this.#linger = setTimeout(() => this.cut(), LINGER_MS);
     this.#socket.close((this.#sink ? undefined : this.#options.handshakeCloseCode) ?? code);
-    this.#end(error);
   }
 
   /** Drops the connection now. */
