@@ -48,7 +48,7 @@ class Run {
     return this.#stopper.signal;
   }
 
-  /** Resolves when the producer has written everything. */
+  /** Resolves when every piece has been made, whether or not it has been read. */
   start(produce: Producer): Promise<void> {
     const write: Write = (piece) => {
       if (piece instanceof Promise) piece.catch(ignore);
@@ -58,6 +58,7 @@ class Run {
       try {
         this.signal.throwIfAborted();
         await produce(write, this.signal);
+        await Promise.all(this.#pieces.items);
       } catch (error) {
         throw asFailure(error);
       } finally {

@@ -15,6 +15,10 @@ export class Queue<Item> {
     });
   }
 
+  get items(): readonly Item[] {
+    return this.#items;
+  }
+
   /** Adds an item at once, and resolves when there is room for the next. */
   async put(item: Item): Promise<void> {
     this.#signal.throwIfAborted();

@@ -81,17 +81,20 @@ export class Routes {
     }
     call.signal.throwIfAborted();
     if (asked.action === "upload") return this.#upload(asked.keyId, call);
-
-    const key = this.#keys.get(asked.keyId);
-    if (!key) throw new Refusal(UNKNOWN_KEY_STATUS, "UNKNOWN_KEY", "Upload the transform key, then ask again");
-    if (asked.action !== "fetch") return this.#transform(key, call);
-    return this.#sendFile(key, asked.name, call).catch((error: unknown) => {
+    if (asked.action !== "fetch") return this.#transform(asked.keyId, call);
+    return this.#sendFile(this.#key(asked.keyId), asked.name, call).catch((error: unknown) => {
       throw isMissingFile(error) ? noFile() : error;
     });
   }
 
   close(): Promise<void> {
     return this.#jobs.close();
+  }
+
+  #key(id: string): TransformKey {
+    const key = this.#keys.get(id);
+    if (key) return key;
+    throw new Refusal(UNKNOWN_KEY_STATUS, "UNKNOWN_KEY", "Upload the transform key, then ask again");
   }
 
   async #upload(id: string, { request, response, signal }: Call): Promise<void> {
@@ -103,11 +106,12 @@ export class Routes {
     response.writeHead(204).end();
   }
 
-  async #transform(key: TransformKey, { request, response, signal }: Call): Promise<void> {
+  async #transform(id: string, { request, response, signal }: Call): Promise<void> {
+    // The body comes before the look-up, since a browser hears no answer until it has sent everything.
     const body = inputOver(await readBody(request, this.#settings.limits, "headerBytes", signal));
     const header = await this.#readHeader(body);
     if (!(await body.atEnd())) throw new Refusal(400, "MALFORMED", "Send the header alone, without the payload");
-    const short = await this.#shorten(key, header, signal);
+    const short = await this.#shorten(this.#key(id), header, signal);
     response.writeHead(200, { "content-type": BYTES_TYPE, "content-length": short.length }).end(short);
   }
 
