@@ -1,0 +1,184 @@
+//! ELH-ASE (§9). A key is (g, h, u) and eⱼ = rⱼ·g for a 0 bit or rⱼ·h for a 1 bit, with signatures on g, h, u and
+//! each u + eⱼ. The sender publishes s·g and t·h. The element of 0 is s·eⱼ and that of 1 is t·eⱼ, and rⱼ gives one.
+
+use core::cell::OnceCell;
+use core::marker::PhantomData;
+use std::rc::Rc;
+
+use abke_curves::{Curve, Group, Scalar};
+use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer};
+use subtle::Choice;
+use zeroize::Zeroizing;
+
+use super::{Ase, Bits, Encapsulation, Key, MasterKey, PublicKey, Shared};
+use crate::batch::{self, Bases, Origin};
+
+/// The places of g, h and u among a key's elements, and the numbers of their signing keys. Bit j has key 3 + j.
+const G: usize = 0;
+const H: usize = 1;
+const U: usize = 2;
+const FIRST_BIT: usize = 3;
+
+/// The scheme whose holders need no pairing to log in.
+pub struct Elh<C>(PhantomData<C>);
+
+/// The logarithms rⱼ.
+pub struct ElhSecret<C: Curve> {
+    pub(crate) logs: Zeroizing<Vec<C::Scalar>>,
+    /// The key's g and h are `scale` times the ancestor's.
+    scale: Zeroizing<C::Scalar>,
+    ancestor: Rc<Ancestor<C>>,
+}
+
+/// The g and h of a stored key. Its tables serve every key that is projected or unlinked from it.
+struct Ancestor<C: Curve> {
+    points: [C::G1; 2],
+    bits: usize,
+    bases: OnceCell<Bases<C::G1>>,
+}
+
+impl<C: Curve> ElhSecret<C> {
+    /// The secret of a key whose elements start with g and h.
+    pub(crate) fn new(elements: &[C::G1], logs: Zeroizing<Vec<C::Scalar>>) -> Self {
+        let ancestor = Ancestor { points: [elements[G], elements[H]], bits: logs.len(), bases: OnceCell::new() };
+        Self { logs, scale: Zeroizing::new(C::Scalar::ONE), ancestor: Rc::new(ancestor) }
+    }
+
+    /// Fresh logarithms.
+    pub(crate) fn random(elements: &[C::G1], bits: usize, rng: &mut Rng) -> Self {
+        Self::new(elements, Zeroizing::new((0..bits).map(|_| C::Scalar::random(rng)).collect()))
+    }
+
+    /// factor·kⱼ·g for each 0 bit, and factor·kⱼ·h for each 1 bit.
+    pub(crate) async fn times_base(&self, bits: &[Choice], scalars: &[C::Scalar], factor: &C::Scalar) -> Vec<C::G1> {
+        let Ancestor { points, bits: count, bases } = &*self.ancestor;
+        let factor = Zeroizing::new(*factor * *self.scale);
+        let scalars = Zeroizing::new(scalars.iter().map(|&scalar| scalar * *factor).collect::<Vec<_>>());
+        // A login multiplies each bit's base three times.
+        bases.get_or_init(|| Bases::new(*points, 3 * count)).mul(bits, &scalars).await
+    }
+
+    /// factor·eⱼ for each j.
+    pub(crate) async fn bit_elements(&self, bits: &[Choice], factor: &C::Scalar) -> Vec<C::G1> {
+        self.times_base(bits, &self.logs, factor).await
+    }
+}
+
+impl<C: Curve> Elh<C> {
+    /// (g, h, u), as hashes of `seed`, so that nobody knows a relation among them.
+    pub(crate) fn bases(seed: &Digest, link: Option<&Digest>) -> Vec<C::G1> {
+        let domains: [&[u8]; 3] = [b"abke v1 base g", b"abke v1 base h", b"abke v1 base u"];
+        let mut bases: Vec<_> = domains.iter().flat_map(|domain| C::G1::hash(&[seed], domain)).collect();
+        bases[U] = link.and_then(Self::element_of_link).unwrap_or(bases[U]);
+        bases
+    }
+
+    /// One s for every 0-label and an independent t for every 1-label, with the header s·g ‖ t·h.
+    fn ephemerals(public: &PublicKey<C>, coins: &mut Rng) -> (Zeroizing<[C::Scalar; 2]>, Vec<u8>) {
+        let scalars = Zeroizing::new([(); 2].map(|()| C::Scalar::random(coins)));
+        let header = C::G1::encode(&C::G1::mul_each(&public.elements[G..=H], &*scalars));
+        (scalars, header)
+    }
+
+    fn shared(points: &[C::G1]) -> impl Iterator<Item = Shared> + use<C> {
+        let encoded = Zeroizing::new(C::G1::encode(points));
+        (0..points.len()).map(move |at| Zeroizing::new(encoded[at * C::G1::BYTES..][..C::G1::BYTES].to_vec()))
+    }
+
+    fn encapsulation(header: Vec<u8>, zeros: &[C::G1], ones: &[C::G1]) -> Encapsulation {
+        Encapsulation { header, shared: Self::shared(zeros).zip(Self::shared(ones)).map(Into::into).collect() }
+    }
+}
+
+impl<C: Curve> Ase for Elh<C> {
+    type Curve = C;
+    type Secret = ElhSecret<C>;
+
+    const ID: SchemeId = SchemeId::Elh;
+    const HAS_SERIAL: bool = false;
+    const HEADER_BYTES: usize = 2 * C::G1::BYTES;
+
+    fn elements(bits: usize) -> usize {
+        FIRST_BIT + bits
+    }
+
+    fn messages(indices: &[usize], elements: &[C::G1]) -> Vec<(usize, C::G1)> {
+        let (bases, bit_elements) = elements.split_at(FIRST_BIT);
+        let bits = indices.iter().zip(bit_elements).map(|(index, &e)| (FIRST_BIT + index, bases[U] + e));
+        bases.iter().copied().enumerate().chain(bits).collect()
+    }
+
+    fn link_element(public: &PublicKey<C>) -> Option<C::G1> {
+        Some(public.elements[U])
+    }
+
+    fn element_of_link(link: &Digest) -> Option<C::G1> {
+        C::G1::hash(&[link], b"abke v1 linked u").pop()
+    }
+
+    async fn generate(
+        _: &MasterKey<C>,
+        bits: &Bits,
+        link: Option<&Digest>,
+        rng: &mut Rng,
+    ) -> Result<(Vec<C::G1>, Self::Secret)> {
+        let mut elements = Self::bases(&rng.bytes(), link);
+        let secret = ElhSecret::random(&elements, bits.values().len(), rng);
+        elements.extend(secret.bit_elements(bits.values(), &C::Scalar::ONE).await);
+        Ok((elements, secret))
+    }
+
+    async fn secret_matches(key: &Key<Self>, _: &MasterKey<C>, _: &mut Rng) -> Result<bool> {
+        let expected = key.secret.bit_elements(&key.bits, &C::Scalar::ONE).await;
+        Ok(batch::all_equal(&expected, &key.public.elements[FIRST_BIT..]))
+    }
+
+    fn project(secret: &Self::Secret, places: &[usize]) -> (Vec<usize>, Self::Secret) {
+        let kept = (0..FIRST_BIT).chain(places.iter().map(|place| FIRST_BIT + place)).collect();
+        let logs = Zeroizing::new(places.iter().map(|&place| secret.logs[place]).collect());
+        (kept, ElhSecret { logs, scale: secret.scale.clone(), ancestor: secret.ancestor.clone() })
+    }
+
+    /// The rⱼ stay as they are, since ρ·eⱼ = rⱼ·(ρ·g). The paper multiplies them too, which is a slip.
+    async fn randomise(key: &Key<Self>, randomiser: &C::Scalar) -> (Vec<C::G1>, Self::Secret) {
+        let ElhSecret { logs, scale, ancestor } = &key.secret;
+        let mut elements = C::G1::mul_all(&key.public.elements[..FIRST_BIT], randomiser);
+        elements.extend(key.secret.bit_elements(&key.bits, randomiser).await);
+        let scale = Zeroizing::new(**scale * *randomiser);
+        (elements, ElhSecret { logs: logs.clone(), scale, ancestor: ancestor.clone() })
+    }
+
+    async fn encapsulate(_: &MasterKey<C>, public: &PublicKey<C>, coins: &mut Rng) -> Result<Encapsulation> {
+        let (scalars, header) = Self::ephemerals(public, coins);
+        let zeros = batch::mul_all(&public.elements[FIRST_BIT..], &scalars[0]).await;
+        let ones = batch::mul_all(&public.elements[FIRST_BIT..], &scalars[1]).await;
+        Ok(Self::encapsulation(header, &zeros, &ones))
+    }
+
+    async fn encapsulate_again(_: &MasterKey<C>, key: &Key<Self>, coins: &mut Rng) -> Result<Encapsulation> {
+        let (scalars, header) = Self::ephemerals(&key.public, coins);
+        let zeros = key.secret.bit_elements(&key.bits, &scalars[0]).await;
+        let ones = key.secret.bit_elements(&key.bits, &scalars[1]).await;
+        Ok(Self::encapsulation(header, &zeros, &ones))
+    }
+
+    async fn decapsulate(key: &Key<Self>, header: &[u8]) -> Result<Vec<Shared>> {
+        // Both points are checked, whichever the bits select, or a failure would show a bit.
+        let [for_zero, for_one] = C::G1::decode(header)?[..] else {
+            return Err(Code::Malformed.error("An ELH header has two points"));
+        };
+        let bases = Bases::new([for_zero, for_one], key.bits.len());
+        Ok(Self::shared(&bases.mul(&key.bits, &key.secret.logs).await).collect())
+    }
+
+    async fn write_secret(secret: &Self::Secret, writer: &mut Writer) {
+        for log in secret.logs.iter() {
+            writer.raw(&log.to_bytes());
+        }
+    }
+
+    async fn read_secret(reader: &mut Reader<'_>, public: &PublicKey<C>, _: Origin) -> Result<Self::Secret> {
+        let logs = public.indices.iter().map(|_| C::Scalar::from_bytes(&reader.array()?));
+        Ok(ElhSecret::new(&public.elements, Zeroizing::new(logs.collect::<Result<_>>()?)))
+    }
+}

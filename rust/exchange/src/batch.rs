@@ -1,0 +1,76 @@
+//! The curve's batch calls, in slices.
+
+use abke_curves::Group;
+use abke_wire::{Reader, Result, in_slices, try_in_slices};
+use subtle::Choice;
+
+/// Where points come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// Anywhere: each is checked for its subgroup.
+    Untrusted,
+    /// Bytes that this program has made or fully checked before.
+    Checked,
+}
+
+impl Origin {
+    pub(crate) fn decode<G: Group>(self, bytes: &[u8]) -> Result<Vec<G>> {
+        match self {
+            Self::Untrusted => G::decode(bytes),
+            Self::Checked => G::decode_on_curve(bytes),
+        }
+    }
+}
+
+/// `count` points, none of them the identity.
+pub(crate) async fn read_points<G: Group>(reader: &mut Reader<'_>, count: usize, origin: Origin) -> Result<Vec<G>> {
+    let bytes = reader.items(count, G::BYTES)?;
+    try_in_slices(count, G::SLICE, |range| origin.decode(&bytes[range.start * G::BYTES..range.end * G::BYTES])).await
+}
+
+/// k·pᵢ for each i.
+pub(crate) async fn mul_all<G: Group>(points: &[G], scalar: &G::Scalar) -> Vec<G> {
+    in_slices(points.len(), G::SLICE, |range| G::mul_all(&points[range], scalar)).await
+}
+
+/// kᵢ·pᵢ for each i.
+pub(crate) async fn mul_each<G: Group>(points: &[G], scalars: &[G::Scalar]) -> Vec<G> {
+    in_slices(points.len(), G::SLICE, |range| G::mul_each(&points[range.clone()], &scalars[range])).await
+}
+
+/// Two bases, for multiples of the one or the other by a secret bit.
+pub(crate) enum Bases<G: Group> {
+    Plain([G; 2]),
+    Tabled([G::Table; 2]),
+}
+
+impl<G: Group> Bases<G> {
+    /// Two tables cost 24 multiplications, and save three quarters of each later one.
+    const USES_WORTH_TABLES: usize = 32;
+
+    /// Bases that will be multiplied about `uses` times in all.
+    pub(crate) fn new(bases: [G; 2], uses: usize) -> Self {
+        if uses < Self::USES_WORTH_TABLES { Self::Plain(bases) } else { Self::Tabled(bases.map(|base| base.table())) }
+    }
+
+    /// kᵢ·bases[bᵢ] for each i, with the same work for either bit.
+    pub(crate) async fn mul(&self, bits: &[Choice], scalars: &[G::Scalar]) -> Vec<G> {
+        match self {
+            Self::Plain([zero, one]) => {
+                let chosen: Vec<_> = bits.iter().map(|&bit| G::conditional_select(zero, one, bit)).collect();
+                mul_each(&chosen, scalars).await
+            }
+            Self::Tabled([zero, one]) => {
+                in_slices(bits.len(), 4 * G::SLICE, |range| {
+                    G::mul_either([zero, one], &bits[range.clone()], &scalars[range])
+                })
+                .await
+            }
+        }
+    }
+}
+
+/// Whether two lists are equal, without showing where they differ.
+pub(crate) fn all_equal<T: subtle::ConstantTimeEq>(left: &[T], right: &[T]) -> bool {
+    subtle::ConstantTimeEq::ct_eq(left, right).into()
+}

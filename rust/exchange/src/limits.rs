@@ -1,0 +1,14 @@
+//! Bounds on issuers and offers, beside those of [`abke_wire::limits`].
+
+use abke_wire::limits::Limit;
+
+/// The bits of a schema, with the reserved ones. A login may read only some of them.
+pub const CREDENTIAL_BITS: Limit = Limit { counts: "bits in a credential", max: 32_768 };
+/// The size of an issuer's name.
+pub const ISSUER_NAME_BYTES: Limit = Limit { counts: "bytes in an issuer's name", max: 256 };
+/// The issuers whose credentials one login needs.
+pub const LOGIN_ISSUERS: Limit = Limit { counts: "issuers in a login", max: 16 };
+/// The keys that a server accepts under one name.
+pub const KEYS_OF_AN_ISSUER: Limit = Limit { counts: "keys of one issuer", max: 4 };
+/// The whole offer, as it is sent.
+pub const OFFER_BYTES: Limit = Limit { counts: "bytes in an offer", max: 320 * 1024 };
