@@ -1,11 +1,15 @@
 //! Product scanning: column k of a·b is Σ aᵢ·bⱼ over i + j = k.
 //!
-//! Pairwise Karatsuba halves the multiplications, since aᵢ·bⱼ + aⱼ·bᵢ = (aᵢ − aⱼ)(bⱼ − bᵢ) + aᵢ·bᵢ + aⱼ·bⱼ.
+//! A vector multiplication costs three instructions on x86, and pairwise Karatsuba halves their number,
+//! since aᵢ·bⱼ + aⱼ·bᵢ = (aᵢ − aⱼ)(bⱼ − bᵢ) + aᵢ·bᵢ + aⱼ·bⱼ.
 //! The diagonal products aᵢ·bᵢ are kept as one running sum. Sums wrap, so only a finished column must fit 64 bits.
 
 use std::ops::Range;
 
 use crate::emit;
+
+/// V8 schedules a long vector sum so late that its terms spill. A store after this many products pins it in place.
+pub const PIN_EVERY: usize = 2;
 
 /// The i of column k, for operands of `limbs` limbs.
 pub fn indices(k: usize, limbs: usize) -> Range<usize> {

@@ -5,8 +5,8 @@
 
 use num_bigint::BigInt;
 
-use crate::columns::{Diagonal, indices, pairs};
-use crate::{digits, emit, montgomery_factor};
+use crate::columns::{Diagonal, PIN_EVERY, indices, pairs};
+use crate::{digits, emit, kernel, montgomery_factor};
 
 struct Radix {
     words: usize,
@@ -27,13 +27,13 @@ pub fn generate(name: &str, p: &BigInt) -> String {
     format!(
         "#[derive(Clone, Copy)] pub struct {name};
         impl WordKernels<{words}> for {name} {{
-            #[inline(always)] fn mul(a: &{element}, b: &{element}) -> {element} {{ {} }}
-            #[inline(always)] fn square(a: &{element}) -> {element} {{ {} }}
-            #[inline(always)] fn mul_add(a: [&{element}; 2], b: [&{element}; 2]) -> {element} {{ {} }}
+            #[inline(always)] fn mul(a: &{element}, b: &{element}) -> {element} {}
+            #[inline(always)] fn square(a: &{element}) -> {element} {}
+            #[inline(always)] fn mul_add(a: [&{element}; 2], b: [&{element}; 2]) -> {element} {}
         }}",
-        radix.mul(),
-        radix.square(),
-        radix.mul_add(),
+        kernel(radix.mul()),
+        kernel(radix.square()),
+        kernel(radix.mul_add()),
     )
 }
 
@@ -72,13 +72,9 @@ impl Radix {
         let mut source = String::new();
         self.unpack(&mut source, "a", self.shift());
         self.unpack(&mut source, "b", 0);
-        let mut diagonal = Diagonal::new(&mut source, "d", "0u64", 0);
         self.reduce(source, |source, k| {
-            diagonal.slide(source, indices(k, self.limbs), |i| format!("a{i} * b{i}"));
-            emit!(source, "let t = d;");
-            for (i, j) in pairs(k, indices(k, self.limbs)) {
-                emit!(source, "let t = t.wrapping_add(a{i}.wrapping_sub(a{j}).wrapping_mul(b{j}.wrapping_sub(b{i})));");
-            }
+            let products: String = indices(k, self.limbs).map(|i| format!(" + a{i} * b{}", k - i)).collect();
+            emit!(source, "let t = 0u64{products};");
             vec![("t", self.column_bound(k))]
         })
     }
@@ -97,29 +93,31 @@ impl Radix {
     }
 
     /// a₀·b₀ + a₁·b₁: the two products in two SIMD lanes, then one reduction.
+    /// Limbs and sums go through memory in a fixed order, which spills less than V8's own schedule.
     fn mul_add(&self) -> String {
-        let mut source = String::new();
+        let mut source = String::from("let mut pin = MaybeUninit::uninit();\n");
         for (operand, shift) in [("a", self.shift()), ("b", 0)] {
-            let words: String =
-                (0..self.words).map(|w| format!("Pair::new({operand}[0][{w}], {operand}[1][{w}]),")).collect();
-            emit!(source, "let {operand} = [{words}];");
+            let word = |word| format!("Pair::new({operand}[0][{word}], {operand}[1][{word}]), ");
+            emit!(source, "let {operand} = [{}];", (0..self.words).map(word).collect::<String>());
             for i in 0..self.limbs {
-                emit!(
-                    source,
-                    "let {operand}{i} = {}.narrow() & Lanes::splat({});",
-                    self.limb(operand, i, shift),
-                    self.mask()
-                );
+                emit!(source, "let limb = {}.narrow() & Lanes::splat({});", self.limb(operand, i, shift), self.mask());
+                emit!(source, "let mut place = MaybeUninit::uninit(); let {operand}{i} = store(limb, &mut place);");
             }
         }
         let mut diagonal = Diagonal::new(&mut source, "d", "Pair::new(0, 0)", 0);
         for k in 0..2 * self.limbs - 1 {
-            diagonal.slide(&mut source, indices(k, self.limbs), |i| format!("a{i}.mul_low(b{i})"));
+            diagonal.slide(&mut source, indices(k, self.limbs), |i| format!("a{i}.load().mul_low(b{i}.load())"));
             emit!(source, "let t = d;");
-            for (i, j) in pairs(k, indices(k, self.limbs)) {
-                emit!(source, "let t = t.wrapping_add((a{i} - a{j}).mul_low(b{j} - b{i}));");
+            for (count, (i, j)) in pairs(k, indices(k, self.limbs)).enumerate() {
+                emit!(
+                    source,
+                    "let t = t.wrapping_add((a{i}.load() - a{j}.load()).mul_low(b{j}.load() - b{i}.load()));"
+                );
+                if (count + 1) % PIN_EVERY == 0 {
+                    emit!(source, "store(t, &mut pin);");
+                }
             }
-            emit!(source, "let mut column{k} = MaybeUninit::uninit(); let column{k} = t.store(&mut column{k});");
+            emit!(source, "let mut place = MaybeUninit::uninit(); let column{k} = store(t, &mut place);");
         }
         self.reduce(source, |source, k| {
             emit!(source, "let [t, u] = Pair::load(column{k});");

@@ -12,8 +12,8 @@ pub trait Summand: Copy {
     fn neutral() -> Self;
     fn doubled(&self) -> Self;
     fn added(&self, other: &Self) -> Self;
-    /// λ times this.
-    fn endomorphism(&self) -> Self;
+    /// λ times each.
+    fn endomorphism(all: &[Self]) -> Vec<Self>;
     /// digit·P in each lane, from P, 2P, …, reading every entry.
     fn look_up(multiples: &[Self], digit: Lanes) -> Self;
 }
@@ -41,7 +41,7 @@ pub fn combine<S: Summand>(terms: &[(S, [&Digits; 4])], windows: usize) -> S {
         .iter()
         .map(|(base, _)| {
             let plain = multiples(base);
-            let mapped = plain.iter().map(S::endomorphism).collect();
+            let mapped = S::endomorphism(&plain);
             [plain, mapped]
         })
         .collect();

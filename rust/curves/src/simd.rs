@@ -61,7 +61,7 @@ fn load<T: Copy>(source: &T) -> T {
 /// A store that the compiler keeps where it is written.
 #[allow(unsafe_code)]
 #[inline(always)]
-fn store<T: Copy>(value: T, place: &mut MaybeUninit<T>) -> &T {
+pub fn store<T: Copy>(value: T, place: &mut MaybeUninit<T>) -> &T {
     // SAFETY: a reference is valid and aligned, and the write initialises it.
     unsafe {
         place.as_mut_ptr().write_volatile(value);
@@ -96,6 +96,12 @@ impl Lanes {
     #[inline(always)]
     pub fn equals(self, other: Self) -> Self {
         Self(backend::i32x4_eq(self.0, other.0))
+    }
+
+    /// Picks lanes by number, where `other` has lanes 4 to 7.
+    #[inline(always)]
+    pub fn shuffle<const A: usize, const B: usize, const C: usize, const D: usize>(self, other: Self) -> Self {
+        Self(backend::i32x4_shuffle::<A, B, C, D>(self.0, other.0))
     }
 
     /// The signed products of lanes 0 and 1.
@@ -144,12 +150,7 @@ impl Pair {
         Wide(self, self).narrow()
     }
 
-    /// Leaves the vector in memory, which is the cheapest way to scalar registers.
-    #[inline(always)]
-    pub fn store(self, place: &mut MaybeUninit<Self>) -> &Self {
-        store(self, place)
-    }
-
+    /// Memory is the cheapest way from a vector to scalar registers.
     #[allow(unsafe_code)]
     #[inline(always)]
     pub fn load(&self) -> [u64; 2] {

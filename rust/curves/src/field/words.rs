@@ -1,4 +1,8 @@
 //! Multi-word arithmetic with no branch on its values. Words are least significant first.
+//!
+//! WebAssembly has no carry flag, so each carry is the majority of three top bits.
+
+use crypto_bigint::U384;
 
 /// a + b, wrapping.
 #[inline(always)]
@@ -6,10 +10,8 @@ pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> [u64; N] {
     let mut sum = [0; N];
     let mut carry = 0;
     for i in 0..N {
-        let (partial, first) = a[i].overflowing_add(b[i]);
-        let (word, second) = partial.overflowing_add(carry);
-        sum[i] = word;
-        carry = u64::from(first | second);
+        sum[i] = a[i].wrapping_add(b[i]).wrapping_add(carry);
+        carry = ((a[i] & b[i]) | ((a[i] | b[i]) & !sum[i])) >> 63;
     }
     sum
 }
@@ -20,10 +22,8 @@ pub fn sub<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], u64) {
     let mut difference = [0; N];
     let mut borrow = 0;
     for i in 0..N {
-        let (partial, first) = a[i].overflowing_sub(b[i]);
-        let (word, second) = partial.overflowing_sub(borrow);
-        difference[i] = word;
-        borrow = u64::from(first | second);
+        difference[i] = a[i].wrapping_sub(b[i]).wrapping_sub(borrow);
+        borrow = ((!a[i] & b[i]) | ((!a[i] | b[i]) & difference[i])) >> 63;
     }
     // Hidden from the optimiser, which would turn a mask that it understands into a branch.
     (difference, core::hint::black_box(borrow.wrapping_neg()))
@@ -51,4 +51,14 @@ pub fn reduce_once<const N: usize>(value: &[u64; N], modulus: &[u64; N]) -> [u64
 pub fn sub_mod<const N: usize>(a: &[u64; N], b: &[u64; N], modulus: &[u64; N]) -> [u64; N] {
     let (difference, borrowed) = sub(a, b);
     add(&difference, &select(borrowed, modulus, &[0; N]))
+}
+
+/// 1/a mod p, by Bernstein and Yang's safegcd, for at most six words. 0 has no inverse.
+pub fn invert<const N: usize>(a: &[u64; N], modulus: &[u64; N]) -> Option<[u64; N]> {
+    let widen = |words: &[u64; N]| {
+        let padded: [[u8; 8]; 6] = core::array::from_fn(|index| words.get(index).unwrap_or(&0).to_le_bytes());
+        U384::from_le_slice(padded.as_flattened())
+    };
+    let inverse = widen(a).invert_odd_mod(&widen(modulus).to_odd().into_option()?).into_option()?.to_le_bytes();
+    Some(core::array::from_fn(|index| u64::from_le_bytes(inverse.as_chunks().0[index])))
 }

@@ -13,11 +13,11 @@ fn first_on_curve<F: Coordinate, const N: usize>(
 ) -> Vec<[F; 2]> {
     let mut points = vec![None; elements.len()];
     for round in 0..N {
-        let open: Vec<usize> = (0..points.len()).filter(|&index| points[index].is_none()).collect();
-        let squares: Vec<F> = open.iter().map(|&index| g(candidates[index][round])).collect();
-        for (index, root) in open.into_iter().zip(F::square_roots(&squares)) {
-            points[index] =
-                root.map(|y| [candidates[index][round], if y.sign() == elements[index].sign() { y } else { -y }]);
+        let open = candidates.iter().enumerate().filter(|&(index, _)| points[index].is_none());
+        let open: Vec<(usize, F)> = open.map(|(index, xs)| (index, xs[round])).collect();
+        let squares: Vec<F> = open.iter().map(|&(_, x)| g(x)).collect();
+        for ((index, x), root) in open.into_iter().zip(F::square_roots(&squares)) {
+            points[index] = root.map(|y| [x, if y.sign() == elements[index].sign() { y } else { -y }]);
         }
     }
     points.into_iter().flatten().collect()

@@ -99,5 +99,5 @@ fn add_windows<M: Model>(scalars: &[Digits], entry: impl Fn(usize, Lanes) -> Poi
         let term = |window: usize| entry(window, digit_at(&digits, half, window));
         (1..FULL).fold(term(0), |sum, window| sum.plus(&term(window)))
     };
-    half(0).plus(&half(1).endomorphism())
+    half(0).plus(&Points::endomorphism(&[half(1)])[0])
 }

@@ -90,6 +90,10 @@ impl<M: Model> Point<M> {
 
     /// (x, y) of each point, and (0, 0) for the identity.
     pub(crate) fn to_affine(points: &[Self]) -> Vec<[M::Base; 2]> {
+        // Only a point that was just decoded has Z = 1, and that is no secret.
+        if points.iter().all(|point| point.z.equals(&Field::ONE).into()) {
+            return points.iter().map(|point| [point.x, point.y]).collect();
+        }
         let inverses = invert_all(&points.iter().map(|point| point.z).collect::<Vec<_>>());
         points.iter().zip(inverses).map(|(point, inverse)| [point.x * inverse, point.y * inverse]).collect()
     }
@@ -144,9 +148,9 @@ impl<M: Model> Summand for Points<M> {
         self.plus(other)
     }
 
-    fn endomorphism(&self) -> Self {
-        let beta = M::Base::from_base_prime_field(M::BETA);
-        Self::new(self.x.times(&M::Batch::gather([&beta; 4])), self.y, self.z)
+    fn endomorphism(all: &[Self]) -> Vec<Self> {
+        let beta = M::Batch::gather([&M::Base::from_base_prime_field(M::BETA); 4]);
+        all.iter().map(|points| Self::new(points.x.times(&beta), points.y, points.z)).collect()
     }
 
     #[inline(never)]

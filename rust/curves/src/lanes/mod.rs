@@ -1,4 +1,4 @@
-//! Fields, four elements at a time. No operation lets one lane affect another.
+//! Fields, four elements at a time. No ring operation lets one lane affect another.
 
 mod quad;
 mod quad2;

@@ -6,7 +6,7 @@
 //!   products and a reduction is then below 14 · 9 · 2⁵⁶ < 2⁶³.
 //! - **Values.** Nothing is reduced by addition, and a value may be up to R/p > 2,500 times ±p. Products of a·p
 //!   and b·p reduce to within (1 + Σab/2,500)·p, so values stay small while each loop has a multiplication on
-//!   every path. The formulas here reach about 150p. Debug builds check the top limb.
+//!   every path. The formulas here reach about 310p. Debug builds check the top limb.
 
 use super::Batch;
 use crate::field::{Prime, Ring};
@@ -29,6 +29,7 @@ pub trait LaneKernels: Copy + 'static {
     const TO_WORDS: Self::Limbs;
 
     fn product(a: &Self::Limbs, b: &Self::Limbs) -> Self::Columns;
+    fn square(a: &Self::Limbs) -> Self::Columns;
     fn reduce(columns: &Self::Columns) -> Self::Limbs;
 }
 
@@ -82,8 +83,14 @@ impl<F: Prime<Kernels: LaneKernels>> Quad<F> {
             carry = limb >> WIDTH as u32;
         }
         result.as_mut()[top] = limb(top) + carry;
-        debug_assert!(result.as_ref()[top].to_array().iter().all(|limb| limb.abs() < MASK / 8));
+        debug_assert!(result.as_ref()[top].to_array().iter().all(|limb| limb.abs() < MASK / 4));
         Self(result)
+    }
+
+    /// Applies a linear map of lanes to each limb. The sizes of its factors must sum to at most 7.
+    #[inline(always)]
+    pub fn linear([a, b, c]: [&Self; 3], map: impl Fn([Lanes; 3]) -> Lanes) -> Self {
+        Self::carried(|index| map([a.limb(index), b.limb(index), c.limb(index)]))
     }
 
     /// The elements' words as they are, which stands for the elements over a fixed power of two.
@@ -147,7 +154,7 @@ impl<F: Prime<Kernels: LaneKernels>> Ring for Quad<F> {
 
     #[inline(always)]
     fn squared(&self) -> Self {
-        self.times(self)
+        Self(F::Kernels::reduce(&F::Kernels::square(&self.0)))
     }
 
     #[inline(always)]

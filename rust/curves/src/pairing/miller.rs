@@ -1,11 +1,11 @@
-//! Four Miller loops at once, each over any number of pairs.
+//! The Miller loop, over prepared lines: four pairs at a time, or one at a time for so few that lanes would idle.
 
-use ark_ff::{AdditiveGroup, Fp6};
+use ark_ff::{AdditiveGroup, Field, Fp6, Fp12Config};
 
 use super::{Engine, Fq2, Fq12, Prepared};
 use crate::field::{Ring, invert_all};
 use crate::group::Point;
-use crate::lanes::{Batch, Quad, Quad2};
+use crate::lanes::{Batch, Quad, Quad2, in_lanes};
 
 /// Each line adds about p to the size of a coefficient, and only a multiplication takes it back.
 const LINES_BETWEEN_REDUCTIONS: usize = 16;
@@ -35,25 +35,25 @@ struct Quad12<E: Engine>([Coefficient<E>; 6]);
 
 /// Four pairs.
 pub struct Pairs<'a, E: Engine> {
-    /// x/y and 1/y, rescaled to make up for lines that are gathered unscaled. Both are 0 at the identity.
+    /// x/y and 1/y, rescaled to make up for lines that are gathered unscaled.
     factors: [Quad<E::Fq>; 2],
     lines: [&'a [[Fq2<E>; 2]]; 4],
 }
 
-/// Spare lanes get a pair whose lines are all 1.
-pub fn gather<'a, E: Engine>(pairs: &[(Point<E::G1Model>, &'a Prepared<E>)]) -> Vec<Pairs<'a, E>> {
+/// x/y and 1/y of each G1 point. Both are 0 at the identity, which makes every line 1.
+fn factors<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Vec<[E::Fq; 2]> {
     let inverses = invert_all(&pairs.iter().map(|(point, _)| point.y).collect::<Vec<_>>());
-    let gather_four = |(pairs, inverses): (&[(Point<E::G1Model>, &'a Prepared<E>)], &[E::Fq])| {
-        let factor = |numerator: fn(&Point<E::G1Model>) -> E::Fq| {
-            let lane = |lane| pairs.get(lane).map_or(E::Fq::ZERO, |(point, _)| numerator(point) * inverses[lane]);
-            Quad::gather(core::array::from_fn(lane).each_ref()).rescaled()
-        };
-        Pairs {
-            factors: [factor(|point| point.x), factor(|point| point.z)],
-            lines: core::array::from_fn(|lane| pairs.get(lane).map_or(&[][..], |(_, prepared)| &prepared.0)),
-        }
-    };
-    pairs.chunks(4).zip(inverses.chunks(4)).map(gather_four).collect()
+    pairs.iter().zip(inverses).map(|((point, _), inverse)| [point.x * inverse, point.z * inverse]).collect()
+}
+
+/// Spare lanes get a pair with no lines.
+pub fn gather<'a, E: Engine>(pairs: &[(Point<E::G1Model>, &'a Prepared<E>)]) -> Vec<Pairs<'a, E>> {
+    let factors = factors(pairs);
+    let fours = pairs.chunks(4).zip(factors.chunks(4)).map(|(pairs, factors)| Pairs {
+        factors: [0, 1].map(|part| Quad::gather(in_lanes(factors).map(|factors| &factors[part])).rescaled()),
+        lines: core::array::from_fn(|lane| pairs.get(lane).map_or(&[][..], |(_, prepared)| &prepared.0)),
+    });
+    fours.collect()
 }
 
 /// The product of each lane's Miller functions.
@@ -75,6 +75,41 @@ pub fn run<E: Engine>(all_pairs: &[Pairs<E>]) -> [Fq12<E>; 4] {
         line += 1;
     }
     value.scatter()
+}
+
+/// The product of a few pairs' Miller functions.
+pub fn run_without_lanes<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Fq12<E> {
+    let factors = factors(pairs);
+    let mut value = Fq12::<E>::ONE;
+    let mut line = 0;
+    for step in E::steps() {
+        if let Step::Square = step {
+            value.square_in_place();
+            continue;
+        }
+        for ((_, prepared), factors) in pairs.iter().zip(&factors) {
+            let Some(coefficients) = prepared.0.get(line) else { continue };
+            let [a, b] = [0, 1].map(|part| coefficients[part].mul_by_base_prime_field(&factors[part]));
+            multiply_by_line::<E>(&mut value, &a, &b);
+        }
+        line += 1;
+    }
+    value
+}
+
+/// With v = w², the line is 1 + l·w for a sparse l in Fp6, and (c₀ + c₁·w)(1 + l·w) = (c₀ + c₁·l·v) + (c₁ + c₀·l)·w.
+fn multiply_by_line<E: Engine>(value: &mut Fq12<E>, a: &Fq2<E>, b: &Fq2<E>) {
+    let mut products = [value.c0, value.c1];
+    for product in &mut products {
+        if E::LINE_POWER == 1 {
+            product.mul_by_01(a, b);
+        } else {
+            product.mul_by_01(b, a);
+            E::Fq12Config::mul_fp6_by_nonresidue_in_place(product);
+        }
+    }
+    value.c1 += &products[0];
+    value.c0 += &*E::Fq12Config::mul_fp6_by_nonresidue_in_place(&mut products[1]);
 }
 
 impl<E: Engine> Pairs<'_, E> {

@@ -1,6 +1,7 @@
-//! The optimal ate pairing. arkworks finds the lines and does the final exponentiation; the Miller loop between
-//! them runs four pairs at a time.
+//! The optimal ate pairing. arkworks finds the lines of a G2 point, and the Miller loop over them runs four
+//! pairs at a time.
 
+pub mod cyclotomic;
 mod miller;
 pub mod target;
 
@@ -65,7 +66,10 @@ fn finish<E: Engine>(mut value: Fq12<E>) -> Gt<E> {
 }
 
 pub fn product<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Gt<E> {
-    finish(miller::run(&miller::gather(pairs)).into_iter().take(pairs.len()).product())
+    finish(match pairs.len() {
+        0..=3 => miller::run_without_lanes(pairs),
+        _ => miller::run(&miller::gather(pairs)).into_iter().product(),
+    })
 }
 
 pub fn each<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Vec<Gt<E>> {

@@ -80,8 +80,8 @@ impl<E: Engine> Summand for Gt<E> {
         Self(self.0 * other.0)
     }
 
-    fn endomorphism(&self) -> Self {
-        Self(frobenius::<E>(self.0, 4))
+    fn endomorphism(all: &[Self]) -> Vec<Self> {
+        all.iter().map(|value| Self(frobenius::<E>(value.0, 4))).collect()
     }
 
     fn look_up(powers: &[Self], digit: Lanes) -> Self {

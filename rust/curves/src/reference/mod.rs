@@ -6,8 +6,9 @@
 mod fields;
 mod groups;
 mod pairings;
+mod workloads;
 
-use abke_wire::Rng;
+use abke_wire::{CurveId, Rng};
 use ark_ff::{BigInteger, Field, PrimeField};
 
 use crate::group::Model;
@@ -15,12 +16,21 @@ use crate::pairing::{Engine, Fq2, target::Gt};
 use crate::scalar::Exponent;
 use crate::{Bls12_381, Bn254, Curve};
 
+pub use self::workloads::Workload;
 pub use crate::group::hash::expand_message;
 
-/// The names that [`compare`] takes.
-pub const COMPARISONS: [&str; 5] = ["fields", "g1", "g2", "pairings", "target"];
+/// Sets up `count` of an operation for a benchmark, on stock arkworks or on our arithmetic.
+pub fn workload(curve: CurveId, is_stock: bool, operation: &str, count: usize, rng: &mut Rng) -> Option<Workload> {
+    let set_up = match (curve, is_stock) {
+        (CurveId::Bls12_381, false) => workloads::ours::<Bls12_381>,
+        (CurveId::Bn254, false) => workloads::ours::<Bn254>,
+        (CurveId::Bls12_381, true) => workloads::stock::<ark_bls12_381::Bls12_381>,
+        (CurveId::Bn254, true) => workloads::stock::<ark_bn254::Bn254>,
+    };
+    set_up(operation, count, rng)
+}
 
-/// Runs one of [`COMPARISONS`] on both curves.
+/// Compares `"fields"`, `"g1"`, `"g2"`, `"pairings"` or `"target"` on both curves.
 pub fn compare(name: &str, rng: &mut Rng) {
     macro_rules! compare_on {
         ($curve:ident, $stock:ident) => {

@@ -3,15 +3,14 @@
 use ark_bls12_381 as stock;
 use ark_ec::bls12::{Bls12Config, G2Prepared, TwistType};
 use ark_ec::hashing::curve_maps::{swu::SWUConfig, wb::WBConfig};
-use ark_ec::pairing::MillerLoopOutput;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
-use ark_ff::{CyclotomicMultSubgroup, Fp6Config as _, Fp12Config as _};
+use ark_ff::{CyclotomicMultSubgroup, Field, Fp6Config as _, Fp12Config as _};
 
 use crate::digits::Lattice;
 use crate::field::Ring;
 use crate::group::{Model, Point, Triple, codec::Flags, maps::Swu, multiply::by_public};
 use crate::lanes::{Quad, Quad2};
-use crate::pairing::{Engine, Fq12, Step};
+use crate::pairing::{Engine, Fq12, Step, cyclotomic::sparse_power};
 
 /// BLS12-381, with about 120 bits of security. Points are encoded as in ZCash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,6 +132,11 @@ impl Bls12Config for Pairing {
     type G2Config = G2Model;
 }
 
+/// The power p⁶, which inverts an element of norm 1.
+fn conjugate(value: Fq12<Bls12_381>) -> Fq12<Bls12_381> {
+    ark_ff::Fp12::new(value.c0, -value.c1)
+}
+
 impl Engine for Bls12_381 {
     type Fq = Fq;
     type Fq2Config = Fq2Config;
@@ -158,12 +162,20 @@ impl Engine for Bls12_381 {
         Quad2 { real, imaginary }
     }
 
+    /// The power 3(p¹² − 1)/r, as in arkworks. Past the easy factor (p⁶ − 1)(p² + 1), what is left is
+    /// (x − 1)²(x + p)(x² + p² − 1) + 3 (Hayashida, Hayasaka and Teruya, 2020).
     fn final_exponentiation(value: Fq12<Self>) -> Option<Fq12<Self>> {
-        Pairing::final_exponentiation(MillerLoopOutput(value)).map(|output| output.0)
+        let to_x = Self::to_short_p;
+        let unitary = conjugate(value) * value.inverse()?;
+        let f = unitary.frobenius_map(2) * unitary;
+        let a = to_x(&f) * conjugate(f);
+        let b = to_x(&a) * conjugate(a);
+        let c = to_x(&b) * b.frobenius_map(1);
+        Some(to_x(&to_x(&c)) * c.frobenius_map(2) * conjugate(c) * f.cyclotomic_square() * f)
     }
 
     /// p ≡ x.
     fn to_short_p(value: &Fq12<Self>) -> Fq12<Self> {
-        *value.cyclotomic_exp(Pairing::X).conjugate_in_place()
+        conjugate(sparse_power::<Self>(value, MINUS_X as u64))
     }
 }

@@ -11,7 +11,7 @@ macro_rules! tower {
             use crate::digits::{Lattice, LatticeVector};
             use crate::field::WordKernels;
             use crate::lanes::LaneKernels;
-            use crate::simd::{Lanes, Pair, Wide, splat_all};
+            use crate::simd::{Lanes, Pair, Wide, splat_all, store};
 
             include!(concat!(env!("OUT_DIR"), $generated));
         }

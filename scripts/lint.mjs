@@ -1,0 +1,20 @@
+// Runs rustfmt, clippy, Biome and the type checker.
+
+import { run, runPackage, rust } from "./shell.mjs";
+import { ensurePackages, ensureRust } from "./toolchain.mjs";
+
+/** @param {string[]} args */
+const cargo = (args) => run("cargo", args, { cwd: rust, stdio: "inherit" });
+
+ensurePackages();
+ensureRust();
+
+cargo(["fmt", "--all", "--check"]);
+cargo(["clippy", "--workspace", "--exclude", "abke-wasm", "--all-targets", "--locked", "--", "-D", "warnings"]);
+// The bindings and the SIMD code exist only on this target.
+const simd = ["--target", "wasm32-unknown-unknown", "--config", 'build.rustflags=["-Ctarget-feature=+simd128"]'];
+cargo(["clippy", "--package", "abke-wasm", "--all-features", ...simd, "--locked", "--", "-D", "warnings"]);
+
+runPackage("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
+runPackage("typescript/bin/tsc", ["--noEmit"]);
+runPackage("typescript/bin/tsc", ["--project", "tsconfig.tools.json"]);

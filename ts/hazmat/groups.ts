@@ -1,0 +1,135 @@
+import { toHex } from "../engine/bytes.js";
+import { invalidArgument } from "../engine/errors.js";
+import { type Call, checkArray, checkBigInt } from "./call.js";
+
+/** A point of G1 and a point of G2. */
+export type Pair = readonly [Uint8Array, Uint8Array];
+
+/**
+ * The groups and the pairing. Points are compressed, as in ZCash on BLS12-381 and gnark on BN254. Each is checked
+ * for its group when it is read, and the identity is allowed. Scalars are taken modulo the order.
+ */
+export interface Groups {
+  /** The prime order of all three groups. */
+  readonly order: bigint;
+  /** The standard generator of G1. */
+  readonly g1: Uint8Array;
+  /** The standard generator of G2. */
+  readonly g2: Uint8Array;
+  /** A nonzero scalar from the platform's generator. */
+  randomScalar(): bigint;
+
+  /** The sum of the points. */
+  g1Sum(points: readonly Uint8Array[]): Uint8Array;
+  /** k·P. */
+  g1Mul(point: Uint8Array, scalar: bigint): Uint8Array;
+  /** kᵢ·Pᵢ for each i, four at a time. */
+  g1MulMany(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array[];
+  /** Σ kᵢ·Pᵢ. */
+  g1Combine(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array;
+  /** RFC 9380's `hash_to_curve` with SHA-256: the SSWU map on BLS12-381, and SvdW on BN254. */
+  hashToG1(message: Uint8Array, dst: Uint8Array): Uint8Array;
+  /** `hashToG1` of each message, four at a time. */
+  hashToG1Many(messages: readonly Uint8Array[], dst: Uint8Array): Uint8Array[];
+
+  /** As `g1Sum`. */
+  g2Sum(points: readonly Uint8Array[]): Uint8Array;
+  /** As `g1Mul`. */
+  g2Mul(point: Uint8Array, scalar: bigint): Uint8Array;
+  /** As `g1MulMany`. */
+  g2MulMany(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array[];
+  /** As `g1Combine`. */
+  g2Combine(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array;
+  /** As `hashToG1`. */
+  hashToG2(message: Uint8Array, dst: Uint8Array): Uint8Array;
+  /** As `hashToG1Many`. */
+  hashToG2Many(messages: readonly Uint8Array[], dst: Uint8Array): Uint8Array[];
+
+  /** e(P, Q), torus-compressed, with 1 as all zeros. */
+  pairing(p: Uint8Array, q: Uint8Array): Uint8Array;
+  /** ∏ e(Pᵢ, Qᵢ). The last 256 points of G2 stay prepared, so pairing one again is faster. */
+  pairingProduct(pairs: readonly Pair[]): Uint8Array;
+  /** Whether ∏ e(Pᵢ, Qᵢ) is 1. */
+  pairingCheck(pairs: readonly Pair[]): boolean;
+  /** a·b in GT. */
+  gtMul(a: Uint8Array, b: Uint8Array): Uint8Array;
+  /** A power in GT. */
+  gtPow(base: Uint8Array, exponent: bigint): Uint8Array;
+}
+
+const toBigInt = (bytes: Uint8Array): bigint => BigInt(`0x${toHex(bytes)}`);
+
+function toScalar(value: bigint, order: bigint): Uint8Array {
+  const reduced = ((checkBigInt(value, "A scalar") % order) + order) % order;
+  const view = new DataView(new ArrayBuffer(32));
+  for (let word = 0; word < 4; word++) view.setBigUint64(24 - 8 * word, reduced >> BigInt(64 * word));
+  return new Uint8Array(view.buffer);
+}
+
+function toColumns(pairs: readonly Pair[]): object {
+  if (checkArray(pairs, "pairs").some((pair) => !Array.isArray(pair) || pair.length !== 2)) {
+    throw invalidArgument("Each pair must be [a point of G1, a point of G2]");
+  }
+  return { g1: pairs.map(([p]) => p), g2: pairs.map(([, q]) => q) };
+}
+
+type Points = readonly Uint8Array[];
+
+interface Group {
+  generator: Uint8Array;
+  sum(points: Points): Uint8Array;
+  mul(point: Uint8Array, scalar: bigint): Uint8Array;
+  mulMany(points: Points, scalars: readonly bigint[]): Uint8Array[];
+  combine(points: Points, scalars: readonly bigint[]): Uint8Array;
+  hash(message: Uint8Array, domain: Uint8Array): Uint8Array;
+  hashMany(messages: Points, domain: Uint8Array): Uint8Array[];
+}
+
+function createGroup(call: Call, order: bigint): Group {
+  const generator = call<Uint8Array>("generator", {});
+  const size = generator.length;
+  const split = (joined: Uint8Array): Uint8Array[] =>
+    Array.from({ length: joined.length / size }, (_, index) => joined.slice(index * size, (index + 1) * size));
+  const terms = (points: Points, scalars: readonly bigint[]): object => ({
+    points,
+    scalars: checkArray(scalars, "scalars").map((scalar) => toScalar(scalar, order)),
+  });
+  return {
+    generator,
+    sum: (points) => call("sum", { points }),
+    mul: (point, scalar) => call("mul", terms([point], [scalar])),
+    mulMany: (points, scalars) => split(call("mul", terms(points, scalars))),
+    combine: (points, scalars) => call("combine", terms(points, scalars)),
+    hash: (message, domain) => call("hash", { messages: [message], domain }),
+    hashMany: (messages, domain) => split(call("hash", { messages, domain })),
+  };
+}
+
+export function createGroups(part: (name: string) => Call): Groups {
+  const [scalar, gt] = [part("scalar"), part("gt")];
+  const order = toBigInt(scalar("largest", {})) + 1n;
+  const [g1, g2] = [createGroup(part("g1"), order), createGroup(part("g2"), order)];
+  return {
+    order,
+    randomScalar: () => toBigInt(scalar("random", {})),
+    g1: g1.generator,
+    g1Sum: g1.sum,
+    g1Mul: g1.mul,
+    g1MulMany: g1.mulMany,
+    g1Combine: g1.combine,
+    hashToG1: g1.hash,
+    hashToG1Many: g1.hashMany,
+    g2: g2.generator,
+    g2Sum: g2.sum,
+    g2Mul: g2.mul,
+    g2MulMany: g2.mulMany,
+    g2Combine: g2.combine,
+    hashToG2: g2.hash,
+    hashToG2Many: g2.hashMany,
+    pairing: (p, q) => gt("pairing", toColumns([[p, q]])),
+    pairingProduct: (pairs) => gt("pairing", toColumns(pairs)),
+    pairingCheck: (pairs) => gt("isOne", toColumns(pairs)),
+    gtMul: (a, b) => gt("mul", { a, b }),
+    gtPow: (base, exponent) => gt("pow", { base, exponent: toScalar(exponent, order) }),
+  };
+}
