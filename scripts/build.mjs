@@ -56,7 +56,7 @@ async function writeWorkerScript() {
     minify: true,
     write: false,
   });
-  write(join(generated, "worker-script.js"), `export default ${JSON.stringify(outputFiles[0].text)};\n`);
+  write(join(generated, "worker-script.js"), `export default ${JSON.stringify(outputFiles[0]?.text)};\n`);
 }
 
 const prefixes = process.argv.slice(2);

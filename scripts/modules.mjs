@@ -11,7 +11,10 @@ import { ensureWasmTools } from "./toolchain.mjs";
 
 const KEPT_BUILDS = 200;
 
-/** The folders under rust/ that each job is made from, beside those that all share. */
+/**
+ * The folders under rust/ that each job is made from, beside those that all share.
+ * @type {Record<string, string[]>}
+ */
 const SOURCES = {
   policy: ["circuit/src", "policy/src", "wasm/src/policy"],
   login: ["circuit/src", "policy/src", "curves", "garble/src", "exchange/src", "wasm/src/login"],
@@ -46,7 +49,7 @@ function fingerprint({ job, features }) {
   const files = [
     ...manifests.filter((path) => existsSync(join(rust, path))),
     ...[".", "wasm/src"].flatMap((folder) => filesIn(folder, false)),
-    ...["wire/src", ...SOURCES[job]].flatMap((folder) => filesIn(folder, true)),
+    ...["wire/src", ...(SOURCES[job] ?? [])].flatMap((folder) => filesIn(folder, true)),
   ];
   const hash = createHash("sha256")
     .update(features.join())
