@@ -17,7 +17,7 @@ pub fn indices(k: usize, limbs: usize) -> Range<usize> {
 }
 
 /// The pairs i < j of column k whose i lies in `indices`.
-pub fn pairs(k: usize, indices: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+pub fn pairs(k: usize, indices: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, usize)> {
     indices.filter(move |&i| 2 * i < k).map(move |i| (i, k - i))
 }
 

@@ -2,10 +2,11 @@
 //!
 //! The product and the reduction are separate kernels, so that a sum of products is reduced once.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use num_bigint::BigInt;
+use num_bigint::{BigInt, Sign};
 
 use crate::columns::{Diagonal, PIN_EVERY, indices, pairs};
 use crate::{digits, emit, kernel, montgomery_factor};
@@ -93,49 +94,77 @@ fn square(limbs: usize) -> String {
     source
 }
 
-/// (t + m·p) / R, with each limb of m chosen so that its column ends in zeros.
-fn reduce(modulus: &BigInt, limbs: usize) -> String {
-    let p: Vec<i64> = digits(modulus, WIDTH, limbs).into_iter().map(|limb| limb as i64).collect();
+/// V8 rebuilds a vector constant at every use, so a kernel loads its constants from a table instead.
+#[derive(Default)]
+struct Constants(RefCell<Vec<i64>>);
 
-    // V8 rebuilds a vector constant at every use, so the constants are loaded from a table instead.
-    let table = std::cell::RefCell::new(Vec::new());
-    let constant = |value: i64| {
-        table.borrow_mut().push(value);
-        format!("CONSTANTS[{}].load()", table.borrow().len() - 1)
-    };
+impl Constants {
+    fn load(&self, value: i64) -> String {
+        self.0.borrow_mut().push(value);
+        format!("CONSTANTS[{}].load()", self.0.borrow().len() - 1)
+    }
+
+    fn declaration(self) -> String {
+        let table = self.0.into_inner();
+        format!("static CONSTANTS: [Lanes; {}] = splat_all({table:?});\n", table.len())
+    }
+}
+
+/// `value` in limbs, of which the last has its sign.
+fn signed_limbs(value: &BigInt, limbs: usize) -> Vec<i64> {
+    let mut digits: Vec<i64> = digits(value, WIDTH, limbs).into_iter().map(|digit| digit as i64).collect();
+    digits[limbs - 1] -= i64::from(value.sign() == Sign::Minus) << WIDTH;
+    digits
+}
+
+/// (t + a multiple of p) / R, clearing one low limb at a time.
+///
+/// Each limb waits for the one before, so that wait is kept short. With n = −1/p mod 2²⁸, the multiple n·p is
+/// 2²⁸·q − 1. Adding m times it, where m is the low limb itself, clears that limb and adds m·q to those above
+/// (Orup, 1995). The last limb takes a plain multiple of p instead, so that the result stays below 1.3p.
+fn reduce(modulus: &BigInt, limbs: usize) -> String {
+    let factor = montgomery_factor(modulus, WIDTH) as i64;
+    let factor = factor - (factor >> (WIDTH - 1) << WIDTH);
+    let (p, q) = (signed_limbs(modulus, limbs), signed_limbs(&((modulus * factor + 1) >> WIDTH), limbs));
+    let last = limbs - 1;
+    let constants = Constants::default();
+    let times = |operand: String, value: i64| format!("({operand}).mul_wide({})", constants.load(value));
 
     // x86 has no signed 64-bit vector shift. Adding 2⁶³ makes a column unsigned, and its carry too large by 2³⁵.
     let mut source = String::from("let mut pin = MaybeUninit::uninit();\n");
     emit!(source, "let carry = Wide::splat(1 << {});", 63 - WIDTH);
     let mut diagonal = Diagonal::new(&mut source, "d", &format!("Wide::splat((1 << 63) - (1 << {}))", 63 - WIDTH), 1);
     for k in 0..2 * limbs - 1 {
-        // Limb k of m is not known yet, so it and its partner, limb 0, stay out of the pairs.
-        let known = indices(k, limbs).start.max(1)..limbs.min(k).max(1);
-        let first = (1..limbs).contains(&k).then(|| format!("m0.mul_wide({})", constant(p[k])));
-        let others = pairs(k, known.clone()).map(|(i, j)| format!("(m{i} - m{j}).mul_wide({})", constant(p[j] - p[i])));
+        // Column k takes column k − 1 of m·q. The newest limb of m and its partner stay out of the pairs.
+        let c = k.saturating_sub(1);
+        let paired = if c < last { 1..c.max(1) } else { indices(c, last) };
+        let mut products = Vec::new();
+        products.extend((c > 0).then(|| times(format!("m{}", c.saturating_sub(last)), q[c.min(last)])));
+        products.extend(pairs(c, paired.clone()).rev().map(|(i, j)| times(format!("m{i} - m{j}"), q[j] - q[i])));
+        products.extend((k > last).then(|| times(format!("m{last}"), p[k - last])));
 
-        // The newest limb of m comes last, since it is the last to be ready.
         emit!(source, "let sum = t[{k}].load();");
-        for product in first.into_iter().chain(others.collect::<Vec<_>>().into_iter().rev()) {
-            emit!(source, "let sum = sum.wrapping_add({product}); sum.pin(&mut pin);");
+        for (count, product) in products.iter().enumerate() {
+            emit!(source, "let sum = sum.wrapping_add({product});");
+            if (count + 1) % PIN_EVERY == 0 {
+                emit!(source, "sum.pin(&mut pin);");
+            }
         }
-        diagonal.slide(&mut source, known, |i| format!("m{i}.mul_wide({})", constant(p[i])));
+        diagonal.slide(&mut source, paired, |i| times(format!("m{i}"), q[i]));
         emit!(source, "let sum = sum.wrapping_add(d).wrapping_add(carry);");
-        let mask = constant((1 << WIDTH) - 1);
-        if k < limbs {
-            emit!(
-                source,
-                "let m{k} = (sum.narrow() * {}) & {mask};",
-                constant(montgomery_factor(modulus, WIDTH) as i64)
-            );
-            emit!(source, "store(m{k}, &mut MaybeUninit::uninit());");
-            emit!(source, "let sum = sum.wrapping_add(m{k}.mul_wide({}));", constant(p[0]));
-        } else {
-            emit!(source, "let r{0} = sum.narrow() & {mask}; store(r{0}, &mut MaybeUninit::uninit());", k - limbs);
+        if (1..=last).contains(&k) {
+            emit!(source, "sum.pin(&mut pin); let sum = sum.wrapping_add({});", times(format!("m{c}"), q[0]));
+        }
+
+        let limb = if k <= last { format!("m{k}") } else { format!("r{}", k - limbs) };
+        let scale = if k == last { format!(" * {}", constants.load(factor)) } else { String::new() };
+        emit!(source, "let {limb} = (sum.narrow(){scale}) & {};", constants.load((1 << WIDTH) - 1));
+        emit!(source, "store({limb}, &mut MaybeUninit::uninit());");
+        if k == last {
+            emit!(source, "let sum = sum.wrapping_add({});", times(limb, p[0]));
         }
         emit!(source, "let carry = sum >> {WIDTH};");
     }
-    emit!(source, "[{}carry.narrow()]", (0..limbs - 1).map(|i| format!("r{i}, ")).collect::<String>());
-    let table = table.into_inner();
-    format!("static CONSTANTS: [Lanes; {}] = splat_all({table:?});\n{source}", table.len())
+    emit!(source, "[{}carry.narrow()]", (0..last).map(|i| format!("r{i}, ")).collect::<String>());
+    constants.declaration() + &source
 }

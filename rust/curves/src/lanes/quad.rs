@@ -3,9 +3,9 @@
 //! Two bounds keep this exact.
 //!
 //! - **Limbs.** Every operation ends with a carry, so each limb is within 2²⁸ + 8 of zero. A column of eight
-//!   products and a reduction is then below 14 · 9 · 2⁵⁶ < 2⁶³.
+//!   products and a reduction is then below (14 · 8 + 15) · 2⁵⁶ < 2⁶³.
 //! - **Values.** Nothing is reduced by addition, and a value may be up to R/p > 2,500 times ±p. Products of a·p
-//!   and b·p reduce to within (1 + Σab/2,500)·p, so values stay small while each loop has a multiplication on
+//!   and b·p reduce to within (1 + Σab/2,500)·p (on BN254, 1.3p), so values stay small while each loop has a multiplication on
 //!   every path. The formulas here reach about 310p. Debug builds check the top limb.
 
 use super::Batch;
