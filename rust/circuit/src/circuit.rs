@@ -1,6 +1,9 @@
 //! A finished circuit with one output.
 
-use abke_wire::{Code, Result};
+use abke_wire::{Code, Hash, Result, Writer};
+use zeroize::Zeroizing;
+
+const GATES_PER_HASH_INPUT: usize = 4096;
 
 /// Inputs are wires `0..inputs`, and gate `i` writes wire `inputs + i`.
 pub type Wire = u32;
@@ -57,5 +60,39 @@ impl Circuit {
     /// The number of AND gates.
     pub fn and_gates(&self) -> usize {
         self.and_gates
+    }
+
+    /// The output for these inputs, or false if their number is wrong. Every gate runs, and no branch reads a value.
+    pub fn run(&self, inputs: &[bool]) -> bool {
+        if inputs.len() != self.inputs {
+            return false;
+        }
+        let mut wires = Zeroizing::new(Vec::with_capacity(self.inputs + self.gates.len()));
+        wires.extend(inputs.iter().map(|&bit| u8::from(bit)));
+        for gate in &self.gates {
+            let value = match *gate {
+                Gate::Xor(a, b) => wires[a as usize] ^ wires[b as usize],
+                Gate::And(a, b) => wires[a as usize] & wires[b as usize],
+                Gate::Not(a) => wires[a as usize] ^ 1,
+            };
+            wires.push(value);
+        }
+        wires[self.output as usize] == 1
+    }
+
+    /// Adds the whole circuit to a hash.
+    pub fn hash_into(&self, hash: &mut Hash) {
+        hash.number(self.inputs as u64).number(self.gates.len() as u64).number(self.output.into());
+        for gates in self.gates.chunks(GATES_PER_HASH_INPUT) {
+            let mut writer = Writer::new();
+            for gate in gates {
+                match *gate {
+                    Gate::Xor(a, b) => writer.u8(0).u32(a).u32(b),
+                    Gate::And(a, b) => writer.u8(1).u32(a).u32(b),
+                    Gate::Not(a) => writer.u8(2).u32(a),
+                };
+            }
+            hash.part(&writer.finish());
+        }
     }
 }

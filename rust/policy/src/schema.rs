@@ -1,0 +1,178 @@
+//! The fields that an issuer or an authority vouches for.
+
+use std::sync::Arc;
+
+use abke_wire::{Code, Data, Error, Reader, Result, Writer};
+
+use crate::limits::{CHOICES, FIELDS, NAME_BYTES};
+use crate::text::{normalize, shown, sorted, suggestion};
+use crate::types::MAX_INTEGER_BITS;
+use crate::{Choices, Type};
+
+/// A name and what it holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// In NFC, and not empty.
+    pub name: String,
+    /// What it holds.
+    pub kind: Type,
+    /// Whether a holder may have no value for it.
+    pub optional: bool,
+}
+
+/// Fields in the order of their names' UTF-8 bytes. Cloning is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema(Arc<[Field]>);
+
+impl Schema {
+    /// Checks a caller's schema.
+    pub fn from_data(data: &Data) -> Result<Self> {
+        let Data::Record(properties) = data else {
+            return Err(Code::InvalidArgument.error("A schema must be an object from field names to types"));
+        };
+        FIELDS.check(properties.len())?;
+        let mut fields = Vec::new();
+        let mut choices = 0;
+        for (name, definition) in properties {
+            choices += definition.get("values").items().map_or(0, <[Data]>::len);
+            CHOICES.check(choices)?;
+            fields.push(Field::from_data(name, definition)?);
+        }
+        let fields = sorted(fields, |a, b| a.name.cmp(&b.name));
+        match fields.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            Some(pair) => Err(invalid(&pair[0].name, "appears twice, once Unicode is normalised")),
+            None => Ok(Self(fields.into())),
+        }
+    }
+
+    /// The schema as a caller would write it.
+    pub fn to_data(&self) -> Data {
+        Data::record(self.0.iter().map(|field| (field.name.as_str(), field.to_data())))
+    }
+
+    /// Writes the one encoding that this schema has.
+    pub fn write(&self, writer: &mut Writer) {
+        writer.list(&self.0, |writer, field| {
+            writer.text(&field.name).u8(field.kind.tag()).bool(field.optional);
+            if let Type::Uint(bits) | Type::Int(bits) = field.kind {
+                writer.count(bits);
+            }
+            if let Some(choices) = field.kind.choices() {
+                writer.list(choices.names(), |writer, name| _ = writer.text(name));
+            }
+        });
+    }
+
+    /// Reads [`Self::write`], and nothing else.
+    pub fn read(reader: &mut Reader) -> Result<Self> {
+        let start = reader.rest();
+        let mut choices_left = CHOICES.max;
+        let properties = reader.list(FIELDS.max, |reader| {
+            let name = reader.text()?.to_owned();
+            let kind = Type::NAMES.get(usize::from(reader.u8()?)).copied().unwrap_or_default();
+            let mut settings = vec![("type", kind.into()), ("optional", reader.bool()?.into())];
+            if let "uint" | "int" = kind {
+                settings.push(("bits", i64::from(reader.u32()?).into()));
+            }
+            if let "enum" | "set" = kind {
+                let values = reader.list(choices_left, |reader| reader.text().map(Data::from))?;
+                choices_left -= values.len();
+                settings.push(("values", Data::List(values)));
+            }
+            Ok((name, Data::record(settings)))
+        })?;
+        let encoding = &start[..start.len() - reader.rest().len()];
+        Self::from_data(&Data::Record(properties))
+            .ok()
+            .filter(|schema| Writer::collect(|writer| schema.write(writer)) == encoding)
+            .ok_or_else(|| reader.malformed("its schema is not valid"))
+    }
+
+    /// The fields, in order.
+    pub fn fields(&self) -> &[Field] {
+        &self.0
+    }
+
+    /// The place of a field that a caller names. The error is `INVALID_ARGUMENT`, with the nearest name.
+    pub fn index_of(&self, name: &str) -> Result<usize> {
+        let name = normalize(name);
+        self.find(&name).ok_or_else(|| {
+            let hint = suggestion(&name, &mut self.names());
+            Code::InvalidArgument.error(format!("The schema has no field {}{hint}", shown(&name)))
+        })
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        self.0.binary_search_by(|field| field.name.as_str().cmp(name)).ok()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|field| field.name.as_str())
+    }
+
+    /// Stands in for a schema where there is none: one optional field, typed by its use.
+    pub(crate) fn implied(name: &str, kind: Type) -> Self {
+        Self(Arc::new([Field { name: name.to_owned(), kind, optional: true }]))
+    }
+}
+
+fn invalid(name: &str, problem: &str) -> Error {
+    Code::InvalidArgument.error(format!("The schema's field {} {problem}", shown(name)))
+}
+
+/// A field's name in NFC.
+pub(crate) fn checked_name(name: &str) -> Result<String> {
+    if name.is_empty() {
+        return Err(Code::InvalidArgument.error("A field's name cannot be empty"));
+    }
+    let name = normalize(name);
+    NAME_BYTES.check(name.len())?;
+    Ok(name)
+}
+
+impl Field {
+    fn from_data(name: &str, definition: &Data) -> Result<Self> {
+        let bits = || match definition.get("bits").index() {
+            Ok(bits @ 1..=MAX_INTEGER_BITS) => Ok(bits),
+            _ => Err(invalid(name, "needs `bits`, a whole number from 1 to 512")),
+        };
+        let choices = || {
+            let names = definition.get("values").each(|value| value.text().map(normalize)).unwrap_or_default();
+            names.iter().try_for_each(|name| NAME_BYTES.check(name.len()))?;
+            Choices::new(names).ok_or_else(|| invalid(name, "needs `values`, a list of one or more different strings"))
+        };
+        let (kind, setting) = match definition.text().or(definition.get("type").text()).unwrap_or_default() {
+            "flag" => (Type::Flag, None),
+            "uint" => (Type::Uint(bits()?), Some("bits")),
+            "int" => (Type::Int(bits()?), Some("bits")),
+            "enum" => (Type::Enum(choices()?), Some("values")),
+            "set" => (Type::Set(choices()?), Some("values")),
+            "text" => (Type::Text, None),
+            "date" => (Type::Date, None),
+            "time" => (Type::Time, None),
+            "location" => (Type::Location, None),
+            _ => return Err(invalid(name, &format!("needs one of these types: {}", Type::NAMES.join(", ")))),
+        };
+        let is_known = |key: &str| key == "type" || key == "optional" || Some(key) == setting;
+        if let Some((key, _)) = definition.properties().unwrap_or_default().iter().find(|(key, _)| !is_known(key)) {
+            return Err(invalid(name, &format!("has the setting {}, which its type does not take", shown(key))));
+        }
+        let optional = definition.get("optional").optional().map_or(Ok(false), Data::bool);
+        let optional = optional.map_err(|_| invalid(name, "needs `optional` to be true or false"))?;
+        Ok(Self { name: checked_name(name)?, kind, optional })
+    }
+
+    fn to_data(&self) -> Data {
+        let mut settings = vec![("type", self.kind.name().into())];
+        if let Type::Uint(bits) | Type::Int(bits) = self.kind {
+            settings.push(("bits", bits.into()));
+        }
+        if let Some(choices) = self.kind.choices() {
+            settings.push(("values", Data::list(choices.names().iter().cloned())));
+        }
+        if self.optional {
+            settings.push(("optional", true.into()));
+        }
+        if settings.len() == 1 { self.kind.name().into() } else { Data::record(settings) }
+    }
+}

@@ -1,0 +1,196 @@
+//! Cuts policy text into tokens.
+
+use abke_wire::{Code, Error, Result};
+use unicode_normalization::char::is_combining_mark;
+
+use super::error_at;
+use crate::calendar;
+use crate::rule::Operator;
+use crate::text::{is_hidden, normalize, shown};
+
+#[derive(Clone, PartialEq)]
+pub enum Token<'a> {
+    Word(String),
+    Quoted(String),
+    Number(&'a str),
+    Date(i64),
+    Time(i64),
+    Compare(Operator),
+    /// A keyword in lower case, or a sign. `&&` arrives as `and`, and so on.
+    Fixed(&'static str),
+    End,
+}
+
+const KEYWORDS: [&str; 11] = ["and", "or", "not", "of", "in", "has", "between", "true", "false", "today", "now"];
+
+/// Longer signs come before those that they start with.
+const SIGNS: [(&str, Token); 20] = [
+    ("==", Token::Compare(Operator::Equal)),
+    ("!=", Token::Compare(Operator::NotEqual)),
+    ("<=", Token::Compare(Operator::AtMost)),
+    (">=", Token::Compare(Operator::AtLeast)),
+    ("=", Token::Compare(Operator::Equal)),
+    (":", Token::Compare(Operator::Equal)),
+    ("<", Token::Compare(Operator::Less)),
+    (">", Token::Compare(Operator::Greater)),
+    ("&&", Token::Fixed("and")),
+    ("&", Token::Fixed("and")),
+    ("||", Token::Fixed("or")),
+    ("|", Token::Fixed("or")),
+    ("!", Token::Fixed("not")),
+    ("(", Token::Fixed("(")),
+    (")", Token::Fixed(")")),
+    (",", Token::Fixed(",")),
+    (".", Token::Fixed(".")),
+    ("+", Token::Fixed("+")),
+    ("-", Token::Fixed("-")),
+    ("*", Token::Fixed("*")),
+];
+
+fn keyword(word: &str) -> Option<&'static str> {
+    KEYWORDS.into_iter().find(|keyword| word.eq_ignore_ascii_case(keyword))
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    keyword(word).is_some()
+}
+
+fn is_word_character(character: char) -> bool {
+    (character.is_alphanumeric() || character == '_' || is_combining_mark(character)) && !is_hidden(character)
+}
+
+/// Whether `text` starts with the shape of `pattern`, in which `0` stands for any digit.
+fn starts_like(text: &str, pattern: &str) -> bool {
+    let fits = |(byte, wanted): (u8, u8)| if wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    text.len() >= pattern.len() && text.bytes().zip(pattern.bytes()).all(fits)
+}
+
+pub struct Lexer<'a> {
+    text: &'a str,
+    rest: &'a str,
+    /// Where the last token starts.
+    pub start: usize,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, rest: text, start: 0 }
+    }
+
+    /// A syntax error at the last token.
+    pub fn error(&self, message: &str) -> Error {
+        self.error_at(self.start, Code::PolicySyntax, message)
+    }
+
+    pub fn error_at(&self, at: usize, code: Code, message: &str) -> Error {
+        error_at(self.text, at, code, message)
+    }
+
+    /// The last token as typed.
+    pub fn typed(&self) -> &'a str {
+        &self.text[self.start..self.position()]
+    }
+
+    pub fn next_token(&mut self) -> Result<Token<'a>> {
+        self.take_while(&|character| character.is_whitespace() || character == '\u{feff}');
+        self.start = self.position();
+        let Some(first) = self.rest.chars().next() else { return Ok(Token::End) };
+        if first == '"' {
+            self.quoted()
+        } else if starts_like(self.rest, "0000-00-00") && !starts_like(&self.rest[10..], "0") {
+            self.date_or_time()
+        } else if first.is_ascii_digit() {
+            Ok(self.number())
+        } else if is_word_character(first) && (first.is_alphabetic() || !first.is_numeric()) {
+            let word = normalize(self.take_while(&is_word_character));
+            Ok(keyword(&word).map_or(Token::Word(word), Token::Fixed))
+        } else if let Some((sign, token)) = const { &SIGNS }.iter().find(|(sign, _)| self.rest.starts_with(sign)) {
+            self.take(sign.len());
+            Ok(token.clone())
+        } else {
+            let character = shown(first.encode_utf8(&mut [0; 4]));
+            Err(self.error(&format!("unexpected {character}. Put a name or a value that has it in straight double quotes")))
+        }
+    }
+
+    fn position(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    fn take(&mut self, length: usize) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest.split_at(length);
+        taken
+    }
+
+    fn take_while(&mut self, accepts: &dyn Fn(char) -> bool) -> &'a str {
+        self.take(self.rest.find(|character| !accepts(character)).unwrap_or(self.rest.len()))
+    }
+
+    fn number(&mut self) -> Token<'a> {
+        if matches!(self.rest.as_bytes(), [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit()) {
+            self.take(2);
+            self.take_while(&|character| character.is_ascii_hexdigit());
+        } else {
+            self.take_while(&|character| character.is_ascii_digit());
+            if starts_like(self.rest, ".0") {
+                self.take(1);
+                self.take_while(&|character| character.is_ascii_digit());
+            }
+        }
+        Token::Number(self.typed())
+    }
+
+    fn date_or_time(&mut self) -> Result<Token<'a>> {
+        let date = self.take(10);
+        if !self.rest.starts_with(['T', 't']) {
+            return calendar::parse_date(date).map(Token::Date).ok_or_else(|| self.error(&format!("there is no day {date}")));
+        }
+        self.take_while(&|character| character.is_ascii_digit() || "Tt:.+-Zz".contains(character));
+        calendar::parse_time(self.typed()).map(Token::Time).ok_or_else(|| {
+            self.error(&format!("{} is not a time. Write one like 2030-01-01T12:00:00Z", shown(self.typed())))
+        })
+    }
+
+    fn quoted(&mut self) -> Result<Token<'a>> {
+        self.take(1);
+        let mut text = String::new();
+        loop {
+            text.push_str(self.take_while(&|character| !matches!(character, '"' | '\\' | '\n' | '\r')));
+            if self.rest.starts_with('"') {
+                self.take(1);
+                return Ok(Token::Quoted(normalize(&text)));
+            }
+            if !self.rest.starts_with('\\') {
+                return Err(self.error("this quote is not closed on its line"));
+            }
+            let at = self.position();
+            let message = "this is not a JSON escape of a whole character. Write a backslash as \\\\";
+            text.push(self.escape().ok_or_else(|| self.error_at(at, Code::PolicySyntax, message))?);
+        }
+    }
+
+    fn escape(&mut self) -> Option<char> {
+        let character = match self.rest.as_bytes().get(1)? {
+            byte @ (b'"' | b'\\' | b'/') => char::from(*byte),
+            b'b' => '\u{8}',
+            b'f' => '\u{c}',
+            b'n' => '\n',
+            b'r' => '\r',
+            b't' => '\t',
+            _ => {
+                let first = self.code_unit()?;
+                return char::from_u32(first.into()).or_else(|| char::decode_utf16([first, self.code_unit()?]).next()?.ok());
+            }
+        };
+        self.take(2);
+        Some(character)
+    }
+
+    fn code_unit(&mut self) -> Option<u16> {
+        let digits = self.rest.strip_prefix("\\u")?.get(..4)?;
+        let unit = digits.chars().try_fold(0, |unit, digit| Some(unit << 4 | digit.to_digit(16)? as u16))?;
+        self.take(6);
+        Some(unit)
+    }
+}

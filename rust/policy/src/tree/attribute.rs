@@ -1,0 +1,113 @@
+//! The attributes that keys hold and rows name.
+
+use abke_wire::limits::KEY_ATTRIBUTES;
+use abke_wire::{Code, Reader, Result, Writer};
+
+use crate::limits::UNIVERSE;
+use crate::text::{distinct, shown};
+use crate::values::IMPLIED_INTEGER;
+use crate::{Schema, Type, Value, Values};
+
+/// One fact about a holder: a kind byte, then the field's name and any other parts, each after its length.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Attribute(Vec<u8>);
+
+impl Attribute {
+    fn new(kind: u8, field: &str, parts: &[&[u8]]) -> Self {
+        Self(Writer::collect(|writer| _ = parts.iter().fold(writer.u8(kind).text(field), |w, part| w.bytes(part))))
+    }
+
+    pub(super) fn flag(field: &str, value: bool) -> Self {
+        Self::new(0, field, &[&[value.into()]])
+    }
+
+    /// The bit at `index` of a code that is `width` bits wide.
+    pub(super) fn bit(field: &str, width: usize, index: usize, value: bool) -> Self {
+        Self::new(1, field, &[&(width as u32).to_be_bytes(), &(index as u32).to_be_bytes(), &[value.into()]])
+    }
+
+    /// The value of a text or an enum.
+    pub(super) fn text(field: &str, value: &str) -> Self {
+        Self::new(2, field, &[value.as_bytes()])
+    }
+
+    pub(super) fn membership(field: &str, name: &str, is_member: bool) -> Self {
+        Self::new(3, field, &[name.as_bytes(), &[is_member.into()]])
+    }
+
+    /// Bytes that no other attribute has.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The name of the field that this is about.
+    pub fn field(&self) -> &str {
+        Reader::new(self.0.get(1..).unwrap_or_default(), "attribute").text().unwrap_or_default()
+    }
+}
+
+/// Refuses a schema that encryption cannot use.
+pub fn check_schema(schema: &Schema) -> Result<()> {
+    match schema.fields().iter().find(|field| field.kind == Type::Location) {
+        Some(field) => {
+            Err(Code::InvalidArgument.error(format!("The field {} is a location, which only logins can read", shown(&field.name))))
+        }
+        None => Ok(()),
+    }
+}
+
+/// What a key with these values holds, in ascending order. An absent field gives nothing.
+pub fn attributes(schema: Option<&Schema>, values: &Values) -> Result<Vec<Attribute>> {
+    schema.map(check_schema).transpose()?;
+    let mut held = Vec::new();
+    for (name, value) in values.iter() {
+        let kind = match (schema, value) {
+            (Some(schema), _) => &schema.fields()[schema.index_of(name)?].kind,
+            // No policy can negate a flag here, so a false one is of no use.
+            (None, Value::Flag(false)) => continue,
+            (None, Value::Integer(_)) => const { &IMPLIED_INTEGER },
+            (None, Value::Flag(true)) => &Type::Flag,
+            (None, _) => &Type::Text,
+        };
+        match (kind, value) {
+            (Type::Flag, Value::Flag(value)) => held.push(Attribute::flag(name, *value)),
+            (Type::Text | Type::Enum(_), Value::Text(text)) => held.push(Attribute::text(name, text)),
+            (Type::Set(choices), Value::Set(members)) => {
+                KEY_ATTRIBUTES.check(held.len() + kind.bits())?;
+                let membership = |choice: &String| Attribute::membership(name, choice, members.binary_search(choice).is_ok());
+                held.extend(choices.names().iter().map(membership));
+            }
+            _ => {}
+        }
+        if let Some(code) = value.code(kind).filter(|_| *kind != Type::Flag) {
+            held.extend(code.iter().enumerate().map(|(index, &bit)| Attribute::bit(name, code.len(), index, bit)));
+        }
+        KEY_ATTRIBUTES.check(held.len())?;
+    }
+    Ok(distinct(held))
+}
+
+/// Every attribute that a key or a policy under this schema can have, in ascending order.
+pub fn universe(schema: &Schema) -> Result<Vec<Attribute>> {
+    check_schema(schema)?;
+    let mut all = Vec::new();
+    for field in schema.fields() {
+        let (name, width) = (&field.name, field.kind.bits());
+        let names = field.kind.choices().map_or(&[][..], |choices| choices.names());
+        let enum_values = if let Type::Enum(_) = field.kind { names } else { &[] };
+        UNIVERSE.check(all.len() + 2 * width + enum_values.len())?;
+        all.extend(enum_values.iter().map(|value| Attribute::text(name, value)));
+        for (index, value) in (0..width).flat_map(|index| [(index, false), (index, true)]) {
+            all.push(match field.kind {
+                Type::Flag => Attribute::flag(name, value),
+                Type::Set(_) => Attribute::membership(name, &names[index], value),
+                Type::Text => {
+                    let advice = "A small-universe scheme lists every value in its public key. Make it an enum";
+                    return Err(Code::InvalidArgument.error(format!("The field {} is text. {advice}", shown(name))));
+                }
+                _ => Attribute::bit(name, width, index, value),
+            });
+        }
+    }
+    Ok(distinct(all))
+}

@@ -1,0 +1,124 @@
+//! A holder's attribute values. They are secrets, so an error names the field and never the value.
+
+mod value;
+
+use abke_wire::{Code, Data, Error, Reader, Result, Writer};
+
+pub use value::Value;
+pub(crate) use value::IMPLIED_INTEGER;
+
+use crate::limits::FIELDS;
+use crate::schema::checked_name;
+use crate::text::{distinct, normalize, shown, sorted};
+use crate::{Field, Schema, Type};
+
+/// Checked values, in the order of their names. A field that is not here is absent.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Values(Vec<(String, Value)>);
+
+fn invalid(name: &str, problem: &str) -> Error {
+    Code::InvalidArgument.error(format!("The value of {} {problem}", shown(name)))
+}
+
+impl Values {
+    /// Checks an object of values, or a list of the flags that are true. Every field that needs a value must have one.
+    pub fn from_data(schema: Option<&Schema>, data: &Data) -> Result<Self> {
+        let given = Self::given(schema, data)?;
+        let mut defaults = Vec::new();
+        for field in schema.map_or(&[][..], Schema::fields) {
+            if !field.optional && !given.has(&field.name) {
+                defaults.push((field.name.clone(), default_value(field)?));
+            }
+        }
+        defaults.extend(given.0);
+        Ok(Self(sorted(defaults, |a, b| a.0.cmp(&b.0))))
+    }
+
+    /// Checks the values that are there, and leaves every other field absent. This reads [`Self::to_data`] back.
+    pub fn given(schema: Option<&Schema>, data: &Data) -> Result<Self> {
+        let refusal = || Code::InvalidArgument.error("Values must be an object, or a list of the names of flags");
+        let entries: Vec<(String, &Data)> = match data {
+            Data::Record(properties) => {
+                FIELDS.check(properties.len())?;
+                properties.iter().map(|(name, value)| Ok((checked_name(name)?, value))).collect::<Result<_>>()?
+            }
+            Data::List(names) => {
+                FIELDS.check(names.len())?;
+                let names = data.each(|name| checked_name(name.text().map_err(|_| refusal())?))?;
+                distinct(names).into_iter().map(|name| (name, const { &Data::Bool(true) })).collect()
+            }
+            _ => return Err(refusal()),
+        };
+        let mut values = Vec::new();
+        for (name, data) in entries {
+            let kind = match schema {
+                Some(schema) => Some(&schema.fields()[schema.index_of(&name)?].kind),
+                None => None,
+            };
+            if data.optional().is_some() {
+                let value = Value::from_data(kind, data).ok_or_else(|| invalid(&name, &value::requirement(kind)))?;
+                values.push((name, value));
+            }
+        }
+        let values = sorted(values, |a, b| a.0.cmp(&b.0));
+        match values.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(invalid(&pair[0].0, "is given twice, once Unicode is normalised")),
+            None => Ok(Self(values)),
+        }
+    }
+
+    /// The values as a caller would write them. An integer is a `bigint` only if it is not a safe `number`.
+    pub fn to_data(&self) -> Data {
+        Data::record(self.iter().map(|(name, value)| (name, value.to_data())))
+    }
+
+    /// Writes the one encoding that these values have.
+    pub fn write(&self, writer: &mut Writer) {
+        writer.list(&self.0, |writer, (name, value)| value.write(writer.text(name)));
+    }
+
+    /// Reads [`Self::write`], and nothing else. Any field may be absent, as after [`Self::keep`].
+    pub fn read(schema: Option<&Schema>, reader: &mut Reader) -> Result<Self> {
+        let values = Self(reader.list(FIELDS.max, |reader| Ok((reader.text()?.to_owned(), Value::read(reader)?)))?);
+        match Self::given(schema, &values.to_data()) {
+            Ok(checked) if checked == values => Ok(values),
+            _ => Err(reader.malformed("its values do not fit its schema")),
+        }
+    }
+
+    /// These values, with every field but the named ones absent.
+    pub fn keep(&self, names: &[impl AsRef<str>]) -> Self {
+        let names = distinct(names.iter().map(|name| normalize(name.as_ref())).collect());
+        Self(self.0.iter().filter(|(name, _)| names.binary_search(name).is_ok()).cloned().collect())
+    }
+
+    /// The value of a field, whose name is in NFC.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok().map(|index| &self.0[index].1)
+    }
+
+    /// Whether a field, whose name is in NFC, has a value.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// Each name and its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+}
+
+/// Shows the names alone.
+impl core::fmt::Debug for Values {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter) -> core::fmt::Result {
+        formatter.debug_set().entries(self.iter().map(|(name, _)| name)).finish()
+    }
+}
+
+fn default_value(field: &Field) -> Result<Value> {
+    match field.kind {
+        Type::Flag => Ok(Value::Flag(false)),
+        Type::Set(_) => Ok(Value::Set(Vec::new())),
+        _ => Err(invalid(&field.name, "is missing. Give one, or mark the field `optional: true` in the schema")),
+    }
+}

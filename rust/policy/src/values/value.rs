@@ -1,0 +1,165 @@
+//! One attribute value.
+
+use abke_wire::{Data, Reader, Result, Writer};
+use num_bigint::{BigInt, Sign};
+
+use crate::calendar::{self, DATES, TIMES};
+use crate::text::{distinct, normalize, shown};
+use crate::types::MAX_INTEGER_BITS;
+use crate::{Choices, Point, Type};
+
+/// What an integer is where there is no schema.
+pub const IMPLIED_INTEGER: Type = Type::Uint(32);
+
+const SAFE_INTEGER_BITS: u64 = 53;
+const LISTED_CHOICES: usize = 8;
+
+/// The value of one field.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Value {
+    /// Of a `flag`.
+    Flag(bool),
+    /// Of a `uint` or an `int`.
+    Integer(BigInt),
+    /// Of a `text` or an `enum`, in NFC.
+    Text(String),
+    /// The members of a `set`, in NFC and in ascending order.
+    Set(Vec<String>),
+    /// Days since 1970.
+    Date(i64),
+    /// Seconds since 1970.
+    Time(i64),
+    /// Of a `location`.
+    Location(Point),
+}
+
+impl Value {
+    /// The value, if it fits the type. With no type, JavaScript's own decides.
+    pub(super) fn from_data(kind: Option<&Type>, data: &Data) -> Option<Self> {
+        let kind = kind.unwrap_or(match data {
+            Data::Bool(_) => &Type::Flag,
+            Data::Text(_) => &Type::Text,
+            _ => const { &IMPLIED_INTEGER },
+        });
+        let choice = |choices: &Choices, data: &Data| {
+            data.text().ok().map(normalize).filter(|name| choices.index_of(name).is_some())
+        };
+        match (kind, data) {
+            (Type::Flag, Data::Bool(value)) => Some(Self::Flag(*value)),
+            (Type::Uint(_) | Type::Int(_), _) => {
+                let (min, max) = kind.range()?;
+                integer(data).filter(|value| (&min..=&max).contains(&value)).map(Self::Integer)
+            }
+            (Type::Enum(choices), _) => choice(choices, data).map(Self::Text),
+            (Type::Set(choices), Data::List(members)) => {
+                Some(Self::Set(distinct(members.iter().map(|member| choice(choices, member)).collect::<Option<_>>()?)))
+            }
+            (Type::Text, Data::Text(text)) => Some(Self::Text(normalize(text))),
+            (Type::Date, Data::Text(text)) => calendar::parse_date(text).filter(|d| DATES.contains(d)).map(Self::Date),
+            (Type::Time, Data::Text(text)) => calendar::parse_time(text).filter(|t| TIMES.contains(t)).map(Self::Time),
+            (Type::Location, Data::Record(properties)) => match (data.get("lat"), data.get("lon"), properties.len()) {
+                (Data::Number(lat), Data::Number(lon), 2) => Point::from_degrees(*lat, *lon).map(Self::Location),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub(super) fn to_data(&self) -> Data {
+        match self {
+            Self::Flag(value) => (*value).into(),
+            Self::Integer(value) => match i64::try_from(value) {
+                Ok(small) if value.bits() <= SAFE_INTEGER_BITS => small.into(),
+                _ => Data::BigInt(value.to_string()),
+            },
+            Self::Text(text) => text.as_str().into(),
+            Self::Set(members) => Data::list(members.iter().cloned()),
+            Self::Date(day) => calendar::format_date(*day).into(),
+            Self::Time(seconds) => calendar::format_time(*seconds).into(),
+            Self::Location(point) => Data::record(["lat", "lon"].into_iter().zip(point.degrees().map(Data::from))),
+        }
+    }
+
+    pub(super) fn write(&self, writer: &mut Writer) {
+        match self {
+            Self::Flag(value) => writer.u8(0).bool(*value),
+            Self::Integer(value) => writer.u8(1).bool(value.sign() == Sign::Minus).bytes(&value.to_bytes_be().1),
+            Self::Text(text) => writer.u8(2).text(text),
+            Self::Set(members) => writer.u8(3).list(members, |writer, member| _ = writer.text(member)),
+            Self::Date(day) => writer.u8(4).u64(*day as u64),
+            Self::Time(seconds) => writer.u8(5).u64(*seconds as u64),
+            Self::Location(point) => writer.u8(6).u64(point.lat as u64).u64(point.lon as u64),
+        };
+    }
+
+    pub(super) fn read(reader: &mut Reader) -> Result<Self> {
+        let value = match reader.u8()? {
+            0 => Some(Self::Flag(reader.bool()?)),
+            1 => match (reader.bool()?, reader.bytes()?) {
+                (false, [0]) => Some(Self::Integer(BigInt::ZERO)),
+                (is_negative, bytes @ [1..=255, ..]) if 8 * bytes.len() as u64 <= MAX_INTEGER_BITS as u64 => {
+                    let sign = if is_negative { Sign::Minus } else { Sign::Plus };
+                    Some(Self::Integer(BigInt::from_bytes_be(sign, bytes)))
+                }
+                _ => None,
+            },
+            2 => Some(Self::Text(reader.text()?.to_owned())),
+            3 => Some(Self::Set(reader.list(crate::limits::CHOICES.max, |reader| reader.text().map(str::to_owned))?)),
+            4 => Some(Self::Date(reader.u64()? as i64)),
+            5 => Some(Self::Time(reader.u64()? as i64)),
+            6 => Point::new(reader.u64()? as i64, reader.u64()? as i64).map(Self::Location),
+            _ => None,
+        };
+        value.ok_or_else(|| reader.malformed("one of its values is not valid"))
+    }
+
+    /// The number of this value among those of `kind`, as [`Type::range`] counts them.
+    pub(crate) fn number(&self, kind: &Type) -> Option<BigInt> {
+        match (kind, self) {
+            (Type::Flag, Self::Flag(value)) => Some(u8::from(*value).into()),
+            (Type::Uint(_) | Type::Int(_), Self::Integer(value)) => Some(value.clone()),
+            (Type::Enum(choices), Self::Text(name)) => choices.index_of(name).map(BigInt::from),
+            (Type::Date, Self::Date(value)) | (Type::Time, Self::Time(value)) => Some((*value).into()),
+            _ => None,
+        }
+    }
+
+    /// The bits of this value's code, lowest first, if it is one of the numbered values of `kind`.
+    pub(crate) fn code(&self, kind: &Type) -> Option<Vec<bool>> {
+        let (min, max) = kind.range()?;
+        let code = self.number(kind).filter(|number| (&min..=&max).contains(&number))? - min;
+        Some((0..kind.bits() as u64).map(|index| code.bit(index)).collect())
+    }
+}
+
+fn integer(data: &Data) -> Option<BigInt> {
+    match data {
+        // A decimal digit holds over three bits, so longer text fits no field and is not worth converting.
+        Data::BigInt(digits) if digits.len() <= MAX_INTEGER_BITS / 3 => digits.parse().ok(),
+        _ => data.integer().ok().map(BigInt::from),
+    }
+}
+
+/// What a value of this type must be, as the end of a sentence.
+pub(super) fn requirement(kind: Option<&Type>) -> String {
+    let listed = |choices: &Choices| {
+        let names: Vec<String> = choices.names().iter().take(LISTED_CHOICES).map(|name| shown(name)).collect();
+        names.join(", ") + if choices.names().len() > LISTED_CHOICES { ", …" } else { "" }
+    };
+    let Some(kind) = kind else {
+        return "must be a boolean, a string or an integer from 0 to 4294967295. Other values need a schema".into();
+    };
+    match kind {
+        Type::Flag => "must be true or false".into(),
+        Type::Uint(_) | Type::Int(_) => {
+            let (min, max) = kind.range().unwrap_or_default();
+            format!("must be a safe integer or a bigint from {min} to {max}")
+        }
+        Type::Enum(choices) => format!("must be one of {}", listed(choices)),
+        Type::Set(choices) => format!("must be a list with members from {}", listed(choices)),
+        Type::Text => "must be a string".into(),
+        Type::Date => "must be a date from 1900 to 2200, as a string of the form YYYY-MM-DD".into(),
+        Type::Time => "must be a Date, or an ISO 8601 time with Z or an offset, from 1970 to 2200".into(),
+        Type::Location => "must be { lat, lon } in degrees, with lat within ±90 and lon within ±180".into(),
+    }
+}

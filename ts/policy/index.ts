@@ -1,0 +1,14 @@
+export { type EvaluateOptions, type ParseOptions, Policy } from "./policy.js";
+export { type PolicyValue, policy } from "./template.js";
+export type {
+  Circuits,
+  Condition,
+  Coordinates,
+  Explanation,
+  FieldName,
+  FieldType,
+  FlagName,
+  Schema,
+  Value,
+  Values,
+} from "./types.js";
