@@ -44,7 +44,8 @@ export class Policy<S extends Schema = Schema> {
   readonly #source: Source;
 
   private constructor(source: Source) {
-    if (typeof source?.text !== "string") throw invalidArgument("Make a Policy with `await Policy.parse(text, schema)`");
+    if (typeof source?.text !== "string")
+      throw invalidArgument("Make a Policy with `await Policy.parse(text, schema)`");
     this.#source = source;
   }
 

@@ -52,7 +52,8 @@ function literal(value: unknown, index: number, takesText: boolean): string {
     return JSON.stringify(value);
   }
   if (typeof value === "number") {
-    if (!(Math.abs(value) <= Number.MAX_SAFE_INTEGER)) throw refusal(index, "must be finite, and a bigint if it is large");
+    if (!(Math.abs(value) <= Number.MAX_SAFE_INTEGER))
+      throw refusal(index, "must be finite, and a bigint if it is large");
     return String(value).includes("e") ? value.toFixed(20) : String(value);
   }
   if (Object.prototype.toString.call(value) === "[object Date]") {
@@ -67,7 +68,8 @@ function literal(value: unknown, index: number, takesText: boolean): string {
 function render(value: unknown, index: number, position: Position): string {
   if (!Array.isArray(value)) return literal(value, index, position.takesText);
   const isWholeList = position.last === "in";
-  if (!isWholeList && !(position.isInList && position.takesText)) throw refusal(index, "is an array, so it must follow `in`");
+  if (!isWholeList && !(position.isInList && position.takesText))
+    throw refusal(index, "is an array, so it must follow `in`");
   if (value.length === 0) throw refusal(index, "is an empty array, but `in` needs at least one value");
   const items = Array.from(value, (item) => literal(item, index, true)).join(", ");
   return isWholeList ? `(${items})` : items;

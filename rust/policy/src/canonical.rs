@@ -157,7 +157,9 @@ impl Printer {
             Term::Clock(clock) => self.clock(clock),
             Term::Point(point) => {
                 self.push("point");
-                self.list(2, &|printer, index| printer.push(&decimal_text([point.lat, point.lon][index], DEGREE_PLACES)));
+                self.list(2, &|printer, index| {
+                    printer.push(&decimal_text([point.lat, point.lon][index], DEGREE_PLACES))
+                });
             }
             Term::Length(millimetres @ ..1_000_000) => self.push(&(decimal_text(*millimetres, 3) + " m")),
             Term::Length(millimetres) => self.push(&(decimal_text(*millimetres, 6) + " km")),

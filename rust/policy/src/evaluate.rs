@@ -66,10 +66,12 @@ impl<'a> Holder<'a> {
     fn scalar(self, term: &'a Term) -> Option<Scalar<'a>> {
         match term {
             Term::Text(text) | Term::Choice { name: text, .. } => Some(Scalar::Text(text)),
-            Term::Field(field) if matches!(field.field().kind, Type::Text | Type::Enum(_)) => match self.value(field)? {
-                Value::Text(text) => Some(Scalar::Text(text)),
-                _ => None,
-            },
+            Term::Field(field) if matches!(field.field().kind, Type::Text | Type::Enum(_)) => {
+                match self.value(field)? {
+                    Value::Text(text) => Some(Scalar::Text(text)),
+                    _ => None,
+                }
+            }
             _ => self.number(term).map(Scalar::Number),
         }
     }

@@ -9,7 +9,10 @@ use crate::rule::{Rule, Term, Test};
 
 pub enum Goal<'a> {
     Constant(bool),
-    Test { test: &'a Test, is_negated: bool },
+    Test {
+        test: &'a Test,
+        is_negated: bool,
+    },
     /// Two goals or more, and how many must be met: all for `and`, and one for `or`.
     AtLeast(usize, Vec<Goal<'a>>),
 }

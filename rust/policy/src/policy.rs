@@ -20,7 +20,8 @@ pub struct Policy {
 }
 
 pub(crate) fn never_met() -> Error {
-    Code::PolicyInvalid.error("Nobody can meet this policy. Look for a contradiction, or a number outside its field's range")
+    Code::PolicyInvalid
+        .error("Nobody can meet this policy. Look for a contradiction, or a number outside its field's range")
 }
 
 impl Policy {

@@ -81,7 +81,11 @@ pub enum Term {
     Integer(BigInt),
     Text(String),
     /// A value of an enum or a set. It needs quotes if a field has the same name.
-    Choice { index: usize, name: String, names_a_field: bool },
+    Choice {
+        index: usize,
+        name: String,
+        names_a_field: bool,
+    },
     Date(i64),
     Time(i64),
     Clock(Clock),
@@ -93,7 +97,11 @@ pub enum Term {
     /// The flag marks a term that is subtracted. A sum of one term is a negation.
     Sum(Vec<(bool, Term)>),
     Product(Vec<Term>),
-    Call { name: String, circuit: Rc<Bristol>, arguments: Vec<Term> },
+    Call {
+        name: String,
+        circuit: Rc<Bristol>,
+        arguments: Vec<Term>,
+    },
 }
 
 /// A field of one of the policy's issuers.
@@ -144,9 +152,8 @@ impl Unit {
 impl Clock {
     /// The date or the time that this means at `now`.
     pub fn resolve(&self, now: i64) -> Term {
-        let add_months = |time: i64, months| {
-            calendar::add_months(calendar::day_of(time), months) * DAY + time.rem_euclid(DAY)
-        };
+        let add_months =
+            |time: i64, months| calendar::add_months(calendar::day_of(time), months) * DAY + time.rem_euclid(DAY);
         let time = self.steps.iter().fold(calendar::writable(now), |time, &(count, unit)| match unit {
             Unit::Year => add_months(time, 12 * count),
             Unit::Month => add_months(time, count),

@@ -179,7 +179,8 @@ impl Wiring {
         if wire < self.input_wires && self.slots[wire] == UNWRITTEN {
             let argument = self.input_starts.partition_point(|&start| start <= wire) - 1;
             self.slots[wire] = self.steps.len() as Slot;
-            self.steps.push(Step::Input { argument: argument as u32, bit: (wire - self.input_starts[argument]) as u32 });
+            self.steps
+                .push(Step::Input { argument: argument as u32, bit: (wire - self.input_starts[argument]) as u32 });
         }
         self.slots[wire]
     }

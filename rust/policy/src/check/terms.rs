@@ -196,7 +196,8 @@ impl Checker<'_> {
     fn call(&mut self, syntax: &Syntax, name: &str, items: &[Syntax]) -> Result<(Term, Kind)> {
         let Some(circuit) = self.circuits.get(name) else {
             let hint = suggestion(name, &mut self.circuits.iter().map(|(name, _)| name));
-            let message = format!("there is no circuit {}. Only a login can call one, from `circuits`{hint}", shown(name));
+            let message =
+                format!("there is no circuit {}. Only a login can call one, from `circuits`{hint}", shown(name));
             return Err(self.invalid(syntax, &message));
         };
         if items.len() != circuit.inputs().len() {

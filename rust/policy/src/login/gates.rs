@@ -71,7 +71,8 @@ impl<'a> Gates<'a> {
 
     /// True if the scheme has no serials.
     pub fn have_one_serial(&mut self, first: usize, second: usize) -> Bit {
-        let [a, b] = [first, second].map(|issuer| Integer::unsigned(self.inputs(issuer, self.layouts[issuer].serial())));
+        let [a, b] =
+            [first, second].map(|issuer| Integer::unsigned(self.inputs(issuer, self.layouts[issuer].serial())));
         a.equals(&b, &mut self.builder)
     }
 

@@ -65,7 +65,12 @@ impl Layout {
     }
 
     /// All [`Self::bits`] bits. Those of an absent field, or of a serial that is not given, are 0.
-    pub fn encode(&self, values: &Values, expires_day: i64, serial: Option<&[u8; Self::SERIAL_BYTES]>) -> Result<Vec<bool>> {
+    pub fn encode(
+        &self,
+        values: &Values,
+        expires_day: i64,
+        serial: Option<&[u8; Self::SERIAL_BYTES]>,
+    ) -> Result<Vec<bool>> {
         let expiry = Value::Date(expires_day).code(&Type::Date);
         let mut bits = Vec::with_capacity(self.bits());
         bits.push(true);
@@ -104,5 +109,7 @@ fn encode_value(field: &Field, value: &Value) -> Result<Vec<bool>> {
         }
         (kind, _) => value.code(kind),
     };
-    bits.ok_or_else(|| Code::InvalidArgument.error(format!("The value of {} does not fit the schema", shown(&field.name))))
+    bits.ok_or_else(|| {
+        Code::InvalidArgument.error(format!("The value of {} does not fit the schema", shown(&field.name)))
+    })
 }

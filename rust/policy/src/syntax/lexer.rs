@@ -109,7 +109,8 @@ impl<'a> Lexer<'a> {
             Ok(token.clone())
         } else {
             let character = shown(first.encode_utf8(&mut [0; 4]));
-            Err(self.error(&format!("unexpected {character}. Put a name or a value that has it in straight double quotes")))
+            Err(self
+                .error(&format!("unexpected {character}. Put a name or a value that has it in straight double quotes")))
         }
     }
 
@@ -144,7 +145,9 @@ impl<'a> Lexer<'a> {
     fn date_or_time(&mut self) -> Result<Token<'a>> {
         let date = self.take(10);
         if !self.rest.starts_with(['T', 't']) {
-            return calendar::parse_date(date).map(Token::Date).ok_or_else(|| self.error(&format!("there is no day {date}")));
+            return calendar::parse_date(date)
+                .map(Token::Date)
+                .ok_or_else(|| self.error(&format!("there is no day {date}")));
         }
         self.take_while(&|character| character.is_ascii_digit() || "Tt:.+-Zz".contains(character));
         calendar::parse_time(self.typed()).map(Token::Time).ok_or_else(|| {
@@ -180,7 +183,8 @@ impl<'a> Lexer<'a> {
             b't' => '\t',
             _ => {
                 let first = self.code_unit()?;
-                return char::from_u32(first.into()).or_else(|| char::decode_utf16([first, self.code_unit()?]).next()?.ok());
+                return char::from_u32(first.into())
+                    .or_else(|| char::decode_utf16([first, self.code_unit()?]).next()?.ok());
             }
         };
         self.take(2);

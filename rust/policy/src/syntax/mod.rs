@@ -22,7 +22,10 @@ pub enum Form<'a> {
     Bool(bool),
     Number(Number<'a>),
     /// A number of metres, or of kilometres.
-    Length { number: Number<'a>, is_km: bool },
+    Length {
+        number: Number<'a>,
+        is_km: bool,
+    },
     Date(i64),
     Time(i64),
     Clock(Clock),

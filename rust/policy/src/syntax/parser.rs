@@ -86,7 +86,12 @@ impl<'a> Parser<'a> {
         self.bracketed(|parser| parser.separated(",", item))
     }
 
-    fn chain(&mut self, sign: &str, item: fn(&mut Self) -> Parsed<'a>, join: fn(Vec<Syntax<'a>>) -> Form<'a>) -> Parsed<'a> {
+    fn chain(
+        &mut self,
+        sign: &str,
+        item: fn(&mut Self) -> Parsed<'a>,
+        join: fn(Vec<Syntax<'a>>) -> Form<'a>,
+    ) -> Parsed<'a> {
         let at = self.lexer.start;
         let mut items = self.separated(sign, item)?;
         Ok(if items.len() == 1 { items.remove(0) } else { Syntax { at, form: join(items) } })

@@ -49,9 +49,8 @@ impl Attribute {
 /// Refuses a schema that encryption cannot use.
 pub fn check_schema(schema: &Schema) -> Result<()> {
     match schema.fields().iter().find(|field| field.kind == Type::Location) {
-        Some(field) => {
-            Err(Code::InvalidArgument.error(format!("The field {} is a location, which only logins can read", shown(&field.name))))
-        }
+        Some(field) => Err(Code::InvalidArgument
+            .error(format!("The field {} is a location, which only logins can read", shown(&field.name)))),
         None => Ok(()),
     }
 }
@@ -74,7 +73,8 @@ pub fn attributes(schema: Option<&Schema>, values: &Values) -> Result<Vec<Attrib
             (Type::Text | Type::Enum(_), Value::Text(text)) => held.push(Attribute::text(name, text)),
             (Type::Set(choices), Value::Set(members)) => {
                 KEY_ATTRIBUTES.check(held.len() + kind.bits())?;
-                let membership = |choice: &String| Attribute::membership(name, choice, members.binary_search(choice).is_ok());
+                let membership =
+                    |choice: &String| Attribute::membership(name, choice, members.binary_search(choice).is_ok());
                 held.extend(choices.names().iter().map(membership));
             }
             _ => {}

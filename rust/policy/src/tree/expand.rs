@@ -71,7 +71,8 @@ impl Rows {
         match goal {
             Goal::Constant(false) => Err(never_met()),
             Goal::Constant(true) => {
-                Err(Code::PolicyInvalid.error("This policy is always true, so it would protect nothing. Name an attribute"))
+                Err(Code::PolicyInvalid
+                    .error("This policy is always true, so it would protect nothing. Name an attribute"))
             }
             Goal::Test { test, is_negated } => self.test(test, *is_negated),
             Goal::AtLeast(count, goals) => {

@@ -38,7 +38,9 @@ impl AccessTree {
     /// Compiles a policy whose `today` and `now` are resolved.
     pub fn compile(policy: &Policy) -> Result<Self> {
         if !policy.rule.is_resolved() {
-            return Err(Code::PolicyInvalid.error("A stored policy must have dates and times in place of `today` and `now`"));
+            return Err(
+                Code::PolicyInvalid.error("A stored policy must have dates and times in place of `today` and `now`")
+            );
         }
         let goal = Goal::of(&policy.rule);
         let mut verdict = Ok(());

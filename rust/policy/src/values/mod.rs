@@ -4,8 +4,8 @@ mod value;
 
 use abke_wire::{Code, Data, Error, Reader, Result, Writer};
 
-pub use value::Value;
 pub(crate) use value::IMPLIED_INTEGER;
+pub use value::Value;
 
 use crate::limits::FIELDS;
 use crate::schema::checked_name;
