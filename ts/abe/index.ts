@@ -3,6 +3,7 @@
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
 export type { CurveName } from "../engine/modules.js";
 export type { StoredForm } from "../engine/stored.js";
+export * from "../policy/index.js";
 export {
   Authority,
   type AuthorityOptions,

@@ -1,0 +1,32 @@
+/** What may be shown of a stored object: never key material. */
+
+import { Authority, AuthorityPublicKey, RetrievalKey, SecretKey, TransformKey } from "../abe/index.js";
+import { readPreamble } from "../engine/preamble.js";
+import { bytesOf, type Stored } from "../engine/stored.js";
+import { Credential, Issuer, IssuerPublicKey, ServerIdentity, ServerKey } from "../index.js";
+
+function suite({ scheme, curve, placement }: { scheme: string; curve: string; placement?: string }): object {
+  return { scheme, curve, placement };
+}
+
+function details(stored: Stored): object {
+  if (stored instanceof Authority || stored instanceof Issuer || stored instanceof ServerIdentity) {
+    return details(stored.publicKey);
+  }
+  if (stored instanceof AuthorityPublicKey) return { ...suite(stored), authority: stored.id, schema: stored.schema };
+  if (stored instanceof SecretKey) return { ...suite(stored), authority: stored.authority, values: stored.values };
+  if (stored instanceof TransformKey) return { ...suite(stored), authority: stored.authority, id: stored.id };
+  if (stored instanceof RetrievalKey) return { ...suite(stored), authority: stored.authority };
+  if (stored instanceof IssuerPublicKey) {
+    return { ...suite(stored), issuer: stored.name, keyId: stored.id, schema: stored.schema };
+  }
+  if (stored instanceof Credential) {
+    const { issuer, expires, linked, values } = stored;
+    return { ...suite(issuer), issuer: issuer.name, keyId: issuer.id, expires, linked, values };
+  }
+  return stored instanceof ServerKey ? { serverKey: Buffer.from(bytesOf(stored)).toString("base64") } : {};
+}
+
+export function describe(stored: Stored): object {
+  return { kind: readPreamble(bytesOf(stored)).kind, ...details(stored) };
+}

@@ -1,0 +1,119 @@
+/** Where a command's output goes: a file, a device or pipe, or standard output, which "-" names. */
+
+import { openSync, type Stats, statSync, writeFileSync } from "node:fs";
+import { concat, fromUtf8 } from "../../engine/bytes.js";
+import { invalidArgument } from "../../engine/errors.js";
+import { fileError } from "../failure.js";
+import { note, print, printableLines, toJson, writeStdout } from "./display.js";
+import { Draft } from "./drafts.js";
+
+const MAX_TERMINAL_BYTES = 1024 * 1024;
+
+/** The options of every command that writes. */
+export interface OutputOptions {
+  output: string;
+  force?: boolean;
+  json?: boolean;
+  /** The key files that the command reads. Not even `--force` replaces one. */
+  key?: string | string[];
+}
+
+export interface Sink {
+  write(piece: Uint8Array): void | Promise<void>;
+  /** Call it only once everything has been written. */
+  finish(): void | Promise<void>;
+}
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function draftOf(path: string, secret: boolean, { force, key = [] }: OutputOptions): Draft {
+  const present = statOf(path);
+  const keys = [key].flat().map(statOf);
+  if (present && keys.some((read) => read?.dev === present.dev && read.ino === present.ino)) {
+    throw invalidArgument(`${path} is the key that this command uses. Choose another name for the output`);
+  }
+  return new Draft(path, { secret, force });
+}
+
+function notForTerminal(): Error {
+  return invalidArgument("This output is binary or too long for a terminal. Name a file with -o, or use a pipe");
+}
+
+/** Shows text once all of it is known to be text. */
+function terminalSink(): Sink {
+  const pieces: Uint8Array[] = [];
+  let length = 0;
+  return {
+    write(piece) {
+      length += piece.length;
+      if (length > MAX_TERMINAL_BYTES || piece.includes(0)) throw notForTerminal();
+      pieces.push(piece);
+    },
+    finish() {
+      try {
+        return writeStdout(printableLines(fromUtf8(concat(pieces))));
+      } catch {
+        throw notForTerminal();
+      }
+    },
+  };
+}
+
+/** For `/dev/null` and named pipes, which are written to and never replaced. */
+function deviceSink(path: string): Sink {
+  let fd: number | undefined;
+  function write(piece: Uint8Array): void {
+    try {
+      fd ??= openSync(path, "w");
+      writeFileSync(fd, piece);
+    } catch (error) {
+      throw fileError("write", path, error);
+    }
+  }
+  return { write, finish: () => write(new Uint8Array()) };
+}
+
+/** Ciphertext is public and always binary. Anything else is secret, and may be text. */
+export function openSink(options: OutputOptions, content: "ciphertext" | "secret"): Sink {
+  const { output } = options;
+  if (output === "-") {
+    if (!process.stdout.isTTY) return { write: writeStdout, finish() {} };
+    if (content === "ciphertext") throw notForTerminal();
+    return terminalSink();
+  }
+  const present = statOf(output);
+  if (present?.isCharacterDevice() || present?.isFIFO()) return deviceSink(output);
+  const draft = draftOf(output, content === "secret", options);
+  return { write: (piece) => draft.write(piece), finish: () => Draft.publish([draft]) };
+}
+
+/** Reserves two files that share a name. The result writes both, or neither, and returns their paths. */
+export function openPair(
+  options: OutputOptions,
+  ...files: { suffix: string; secret: boolean }[]
+): (...texts: string[]) => string[] {
+  if (options.output === "-" || /(^|[\\/])$/.test(options.output)) {
+    throw invalidArgument("This command writes two files. Give -o a name for them, without a suffix");
+  }
+  const given = files.find(({ suffix }) => options.output.endsWith(suffix))?.suffix ?? "";
+  const stem = options.output.slice(0, options.output.length - given.length);
+  const drafts = files.map(({ suffix, secret }) => draftOf(stem + suffix, secret, options));
+  return (...texts) => {
+    for (const [index, draft] of drafts.entries()) draft.write(texts[index] ?? "");
+    Draft.publish(drafts);
+    return drafts.map(({ path }) => path);
+  };
+}
+
+/** Says what was written. It keeps off standard output when the data went there. */
+export async function summarise({ output, json }: OutputOptions, result: object, line?: string): Promise<void> {
+  if (json && output !== "-") await print(toJson(result));
+  else if (json) note(toJson(result));
+  else if (line && output !== "-") note(line);
+}
