@@ -4,12 +4,26 @@
 //! keys, simply or [`blind`]ly; and the [`handshake`] shows that a [`Credential`] meets a policy. Section numbers
 //! refer to the paper. Nothing here does I/O, reads a clock or draws randomness.
 
-#![allow(dead_code, unused_imports)]
 pub mod ase;
 mod batch;
+pub mod blind;
 pub mod bls;
+mod credential;
+pub mod handshake;
 mod identity;
+mod issuer;
+mod issuer_key;
 pub mod limits;
 mod memo;
+mod program;
+mod statement;
+#[cfg(test)]
+mod tests;
+
 pub use batch::Origin;
+pub use credential::Credential;
 pub use identity::{ServerIdentity, ServerKey};
+pub use issuer::Issuer;
+pub use issuer_key::{IssuerKey, Keyring};
+pub use program::{Compiler, Program};
+pub use statement::{Statement, link_digest};

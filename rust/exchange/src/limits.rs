@@ -2,8 +2,6 @@
 
 use abke_wire::limits::Limit;
 
-/// The bits of a schema, with the reserved ones. A login may read only some of them.
-pub const CREDENTIAL_BITS: Limit = Limit { counts: "bits in a credential", max: 32_768 };
 /// The size of an issuer's name.
 pub const ISSUER_NAME_BYTES: Limit = Limit { counts: "bytes in an issuer's name", max: 256 };
 /// The issuers whose credentials one login needs.

@@ -12,11 +12,11 @@
 
 use abke_curves::Scalar;
 use abke_garble::Label;
+use abke_policy::limits::CREDENTIAL_BITS;
 use abke_wire::{Code, Reader, Result, Rng, Writer};
 
 use super::{Ase, Bits, Key, MasterKey, MasterSecret, Pads, PublicKey};
 use crate::batch::Origin;
-use crate::limits::CREDENTIAL_BITS;
 
 /// Both halves of a key, encoded.
 pub struct KeyPair {

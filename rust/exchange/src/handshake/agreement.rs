@@ -1,0 +1,73 @@
+//! The hybrid key agreement: X25519 and ML-KEM-768, so that an eavesdropper has to break both.
+
+use abke_wire::{Code, FORMAT_VERSION, Reader, Result, Rng};
+use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
+use x25519_dalek::{PublicKey, StaticSecret};
+use zeroize::Zeroizing;
+
+use super::conversation::{Conversation, Role};
+
+const KEM_KEY_BYTES: usize = 1184;
+const KEM_CIPHERTEXT_BYTES: usize = 1088;
+
+/// version ‖ X25519 share ‖ ML-KEM key.
+pub const HELLO_BYTES: usize = 1 + 32 + KEM_KEY_BYTES;
+/// X25519 share ‖ ML-KEM ciphertext, which an offer starts with.
+pub(super) const SERVER_SHARE_BYTES: usize = 32 + KEM_CIPHERTEXT_BYTES;
+
+/// The client's half, until the server's arrives.
+pub(super) struct ClientShare {
+    exponent: StaticSecret,
+    kem: Box<DecapsulationKey768>,
+    pub(super) hello: Vec<u8>,
+}
+
+/// ML-KEM secret ‖ X25519 secret.
+fn combine(kem_secret: &[u8], exponent: &StaticSecret, share: [u8; 32]) -> Result<Zeroizing<Vec<u8>>> {
+    let agreed = exponent.diffie_hellman(&PublicKey::from(share));
+    if !agreed.was_contributory() {
+        return Err(Code::PeerMisbehaved.error("The other side's X25519 share has a small order"));
+    }
+    Ok(Zeroizing::new([kem_secret, agreed.as_bytes()].concat()))
+}
+
+impl ClientShare {
+    pub(super) fn new(rng: &mut Rng) -> Self {
+        let exponent = StaticSecret::from(rng.bytes::<32>());
+        let kem = Box::new(DecapsulationKey768::from_seed(rng.bytes::<64>().into()));
+        let share = PublicKey::from(&exponent);
+        let hello = [&[FORMAT_VERSION][..], share.as_bytes(), &kem.encapsulation_key().to_bytes()].concat();
+        Self { exponent, kem, hello }
+    }
+
+    /// Reads the server's share from the start of an offer.
+    pub(super) fn agree(self, offer: &mut Reader) -> Result<Conversation> {
+        let server_share = offer.clone().raw(SERVER_SHARE_BYTES)?;
+        let (share, ciphertext) = (offer.array()?, offer.array::<KEM_CIPHERTEXT_BYTES>()?);
+        let secret = combine(&self.kem.decapsulate(&ciphertext.into()), &self.exponent, share)?;
+        Ok(Conversation::new(Role::Client, &secret, &self.hello, server_share))
+    }
+}
+
+/// Answers a hello with the server's share.
+pub(super) fn answer_hello(hello: &[u8], rng: &mut Rng) -> Result<(Conversation, Vec<u8>)> {
+    let mut reader = Reader::new(hello, "hello");
+    match reader.u8()? {
+        FORMAT_VERSION => {}
+        0 => return Err(reader.malformed("its version is 0")),
+        newer => {
+            let message =
+                format!("The client speaks version {newer} of the login protocol. Upgrade abke on the server");
+            return Err(Code::UnsupportedVersion.error(message));
+        }
+    }
+    let (client_share, kem_key) = (reader.array()?, reader.array::<KEM_KEY_BYTES>()?);
+    let kem_key = EncapsulationKey768::new(&kem_key.into()).map_err(|_| reader.malformed("its KEM key is invalid"))?;
+    reader.finish()?;
+
+    let exponent = StaticSecret::from(rng.bytes::<32>());
+    let (ciphertext, kem_secret) = kem_key.encapsulate_deterministic(&rng.bytes::<32>().into());
+    let secret = combine(&kem_secret, &exponent, client_share)?;
+    let share = [&PublicKey::from(&exponent).as_bytes()[..], &ciphertext].concat();
+    Ok((Conversation::new(Role::Server, &secret, hello, &share), share))
+}

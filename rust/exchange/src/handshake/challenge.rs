@@ -1,0 +1,110 @@
+//! The challenge, which is a function of the server's seed. The server builds it, and the client builds it again.
+//!
+//! `each key's ASE header ‖ for each group: (32 bytes of encrypted labels for each input ‖ the garbled circuit)`
+
+use abke_garble::{Garbling, Label};
+use abke_wire::{Digest, Hash, Reader, Result, Rng};
+use zeroize::Zeroizing;
+
+use crate::Program;
+use crate::ase::{Ase, Encapsulation, Key, Pads, SealedLabels};
+
+pub(super) const NONCE_BYTES: usize = 32;
+
+/// A program's circuits, garbled from a seed. It depends on no client, so it can be made ahead. It is not `Clone`:
+/// a login opens its seed.
+pub struct Garbled {
+    pub(super) program: Digest,
+    pub(super) seed: Zeroizing<[u8; 32]>,
+    pub(super) groups: Vec<Garbling>,
+}
+
+impl Garbled {
+    /// Garbles from a fresh seed.
+    pub async fn new(program: &Program, rng: &mut Rng) -> Self {
+        Self::from_seed(program, rng.bytes()).await
+    }
+
+    /// Each group has coins of its own, and with them its own offset, hash key and labels.
+    pub(super) async fn from_seed(program: &Program, seed: [u8; 32]) -> Self {
+        let mut groups = Vec::new();
+        for (number, group) in program.groups.iter().enumerate() {
+            let mut coins = Hash::new("abke v1 garbling coins").part(&seed).number(number as u64).stream();
+            groups.push(abke_garble::garble(group.plan(), &mut coins).await);
+        }
+        Self { program: *program.digest(), seed: Zeroizing::new(seed), groups }
+    }
+
+    /// The coins for encapsulating to the key at this place.
+    pub(super) fn coins(&self, place: usize) -> Rng {
+        Hash::new("abke v1 encryption coins").part(&*self.seed).number(place as u64).stream()
+    }
+
+    /// The output labels that mean true, joined.
+    pub(super) fn true_labels(&self) -> Zeroizing<Vec<u8>> {
+        Zeroizing::new(self.groups.iter().flat_map(|group| group.true_output.to_bytes()).collect())
+    }
+
+    /// The challenge's body. `transcript` ends with the key message.
+    pub(super) fn challenge(&self, program: &Program, transcript: &Digest, keys: &[Encapsulation]) -> Vec<u8> {
+        let mut body: Vec<u8> = keys.iter().flat_map(|key| key.header.iter().copied()).collect();
+        for (number, (group, garbling)) in program.groups.iter().zip(&self.groups).enumerate() {
+            let pads = pads(transcript, keys.len(), number);
+            for (input, labels) in group.inputs.iter().zip(&garbling.inputs) {
+                body.extend(pads[input.place].seal(input.index, &keys[input.place].shared[input.position], labels));
+            }
+            body.extend_from_slice(&garbling.garbled);
+        }
+        body
+    }
+}
+
+fn pads(transcript: &Digest, keys: usize, group: usize) -> Vec<Pads> {
+    (0..keys).map(|place| Pads::new(transcript, place, group)).collect()
+}
+
+/// The length of the challenge's body.
+pub(super) fn length<A: Ase>(program: &Program) -> usize {
+    let groups = program.groups.iter();
+    let groups = groups.map(|group| group.inputs.len() * size_of::<SealedLabels>() + group.plan().garbled_bytes());
+    program.indices().len() * A::HEADER_BYTES + groups.sum::<usize>()
+}
+
+/// Decrypts the keys' labels, evaluates each group, and joins the output labels.
+///
+/// It fails only on a wrong length or an invalid point, which are the same for every holder. A spoiled label gives a
+/// wrong output and no error.
+pub(super) async fn evaluate<A: Ase>(
+    program: &Program,
+    transcript: &Digest,
+    keys: &[Key<A>],
+    body: &[u8],
+) -> Result<Zeroizing<Vec<u8>>> {
+    let mut reader = Reader::new(body, "challenge");
+    let mut shared = Vec::new();
+    for key in keys {
+        shared.push(A::decapsulate(key, reader.raw(A::HEADER_BYTES)?).await?);
+    }
+    let mut outputs = Zeroizing::new(Vec::new());
+    for (number, group) in program.groups.iter().enumerate() {
+        let pads = pads(transcript, keys.len(), number);
+        let bits: Vec<_> = group.inputs.iter().map(|input| keys[input.place].bits()[input.position]).collect();
+        let mut labels = Zeroizing::new(Vec::<Label>::new());
+        for (input, &bit) in group.inputs.iter().zip(&bits) {
+            labels.push(pads[input.place].open(
+                input.index,
+                bit,
+                &shared[input.place][input.position],
+                &reader.array()?,
+            ));
+        }
+        let garbled = reader.raw(group.plan().garbled_bytes())?;
+        outputs.extend(abke_garble::evaluate(group.plan(), garbled, &labels, &bits).await?.to_bytes());
+    }
+    reader.finish().map(|()| outputs)
+}
+
+/// `transcript` ends with the challenge. With it inside, a commitment is of no use in any other login.
+pub(super) fn commitment(transcript: &Digest, labels: &[u8], nonce: &[u8]) -> Digest {
+    Hash::new("abke v1 commitment").part(transcript).part(labels).part(nonce).finish()
+}

@@ -1,0 +1,145 @@
+//! The encrypted messages that follow the key shares, their transcript, and the key schedule.
+
+use abke_wire::{Code, Digest, Hash, Result};
+use chacha20poly1305::aead::AeadInOut;
+use chacha20poly1305::{ChaCha20Poly1305, KeyInit, Nonce};
+use hkdf::Hkdf;
+use sha2::Sha256;
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+/// The first byte of a message's plaintext.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Offer = 1,
+    Key = 2,
+    Decline = 3,
+    Challenge = 4,
+    Commit = 5,
+    Open = 6,
+    Reveal = 7,
+    Accept = 8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Client,
+    Server,
+}
+
+/// What a login leaves each side with. One side's `send` is the other's `receive`.
+#[derive(ZeroizeOnDrop)]
+pub struct SessionSecrets {
+    /// For records to the other side.
+    pub send: [u8; 32],
+    /// For records from the other side.
+    pub receive: [u8; 32],
+    /// For keys that the application asks for.
+    pub exporter: [u8; 32],
+}
+
+/// The length on the wire of a message with a body of this length: the step and the tag come on top.
+pub(super) const fn sealed_length(body: usize) -> usize {
+    1 + body + 16
+}
+
+/// One direction's key, and how many messages it has protected.
+#[cfg_attr(test, derive(Clone))]
+#[derive(Default)]
+struct Direction {
+    key: Zeroizing<[u8; 32]>,
+    count: u8,
+}
+
+impl Direction {
+    /// A handshake has four messages each way at most, so the count cannot wrap.
+    fn next(&mut self) -> (ChaCha20Poly1305, Nonce) {
+        let mut nonce = Nonce::default();
+        nonce[11] = self.count;
+        self.count += 1;
+        (ChaCha20Poly1305::new((&*self.key).into()), nonce)
+    }
+}
+
+#[cfg_attr(test, derive(Clone))]
+pub(super) struct Conversation {
+    role: Role,
+    secret: Zeroizing<Vec<u8>>,
+    transcript: Box<Hash>,
+    sending: Direction,
+    receiving: Direction,
+}
+
+impl Conversation {
+    pub(super) fn new(role: Role, secret: &[u8], hello: &[u8], server_share: &[u8]) -> Self {
+        let mut transcript = Box::new(Hash::new("abke v1 transcript"));
+        transcript.part(hello).part(server_share);
+        let (sending, receiving) = Default::default();
+        let mut this = Self { role, secret: Zeroizing::new(secret.to_vec()), transcript, sending, receiving };
+        [*this.sending.key, *this.receiving.key] =
+            this.key_pair("abke v1 client handshake", "abke v1 server handshake");
+        this
+    }
+
+    /// A hash of every message so far, as plaintext.
+    pub(super) fn transcript(&self) -> Digest {
+        self.transcript.finish()
+    }
+
+    /// HKDF-SHA-256 of the agreed secret, with the transcript as its salt.
+    fn derive(&self, purpose: &str) -> [u8; 32] {
+        let mut key = [0; 32];
+        let expanded = Hkdf::<Sha256>::new(Some(&self.transcript()), &self.secret).expand(purpose.as_bytes(), &mut key);
+        debug_assert!(expanded.is_ok(), "HKDF refuses only outputs of more than 255 blocks");
+        key
+    }
+
+    /// This side's key, then the other's.
+    fn key_pair(&self, client: &str, server: &str) -> [[u8; 32]; 2] {
+        if self.role == Role::Client { [client, server] } else { [server, client] }.map(|purpose| self.derive(purpose))
+    }
+
+    pub(super) fn seal(&mut self, step: Step, body: &[u8]) -> Result<Vec<u8>> {
+        let mut message = Vec::with_capacity(sealed_length(body.len()));
+        message.push(step as u8);
+        message.extend_from_slice(body);
+        self.transcript.part(&message);
+        let (cipher, nonce) = self.sending.next();
+        let sealed = cipher.encrypt_in_place(&nonce, &[], &mut message);
+        sealed.map(|()| message).map_err(|_| Code::Internal.error("A message is too long to encrypt"))
+    }
+
+    /// The body of a message of the `expected` step. Where a key is expected, a decline is `DECLINED`.
+    pub(super) fn open(&mut self, expected: Step, message: &[u8]) -> Result<Vec<u8>> {
+        let mut plaintext = message.to_vec();
+        let (cipher, nonce) = self.receiving.next();
+        if cipher.decrypt_in_place(&nonce, &[], &mut plaintext).is_err() {
+            return Err(Code::PeerMisbehaved.error("A handshake message was changed, repeated or out of order"));
+        }
+        self.transcript.part(&plaintext);
+        if expected == Step::Key && plaintext == [Step::Decline as u8] {
+            return Err(Code::Declined.error("The visitor declined to log in"));
+        }
+        if plaintext.first() != Some(&(expected as u8)) {
+            return Err(Code::PeerMisbehaved.error("The other side sent the wrong step of the handshake"));
+        }
+        plaintext.remove(0);
+        Ok(plaintext)
+    }
+
+    /// [`Self::open`] for a body of exactly `N` bytes.
+    pub(super) fn open_array<const N: usize>(&mut self, expected: Step, message: &[u8]) -> Result<[u8; N]> {
+        let body = self.open(expected, message)?;
+        body.try_into().map_err(|_| Code::PeerMisbehaved.error("A handshake message has the wrong length"))
+    }
+
+    /// What `accept` carries. Call it after `reveal`.
+    pub(super) fn confirmation(&self) -> [u8; 32] {
+        self.derive("abke v1 confirmation")
+    }
+
+    /// Call it after `accept`.
+    pub(super) fn into_secrets(self) -> SessionSecrets {
+        let [send, receive] = self.key_pair("abke v1 client session", "abke v1 server session");
+        SessionSecrets { send, receive, exporter: self.derive("abke v1 exporter secret") }
+    }
+}

@@ -1,0 +1,99 @@
+//! From a server's settings to what it asks of one visitor.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use abke_curves::Curve;
+use abke_policy::calendar::day_of;
+use abke_policy::login::{self, Circuits};
+use abke_wire::{Code, Result};
+
+use super::{Offer, OfferedIssuer};
+use crate::ase::Ase;
+use crate::limits::{KEYS_OF_AN_ISSUER, LOGIN_ISSUERS};
+use crate::{Compiler, IssuerKey, Program};
+
+/// The keys that a server accepts, in ascending order of name. Keys of one name are alternatives, and there is one
+/// at least.
+pub struct Issuers<C: Curve>(Vec<Vec<Rc<IssuerKey<C>>>>);
+
+impl<C: Curve> Issuers<C> {
+    /// Groups keys by name. A key that is listed twice counts once.
+    pub fn new(keys: Vec<Rc<IssuerKey<C>>>) -> Result<Self> {
+        let Some(suite) = keys.first().map(|key| key.master().suite()) else {
+            return Err(Code::InvalidArgument.error("A server needs at least one issuer"));
+        };
+        let mut by_name = BTreeMap::<String, Vec<Rc<IssuerKey<C>>>>::new();
+        for key in keys {
+            let refuse = |cause| Code::InvalidArgument.error(format!("The issuer \"{}\" {cause}", key.name()));
+            let alternatives = by_name.entry(key.name().to_owned()).or_default();
+            if key.master().suite() != suite {
+                return Err(refuse("has another scheme than the server's other issuers"));
+            }
+            if alternatives.iter().any(|other| other.schema() != key.schema()) {
+                return Err(refuse("is listed with two schemas. Keys of one name must have the same schema"));
+            }
+            if alternatives.iter().all(|other| other.id() != key.id()) {
+                KEYS_OF_AN_ISSUER.check(alternatives.len() + 1)?;
+                alternatives.push(key);
+            }
+        }
+        Ok(Self(by_name.into_values().collect()))
+    }
+}
+
+/// An offer, with the keys and the program behind it.
+pub struct Demand<C: Curve> {
+    pub(super) offer: Offer,
+    pub(super) issuers: Vec<Vec<Rc<IssuerKey<C>>>>,
+    pub(super) program: Rc<Program>,
+}
+
+impl<C: Curve> Demand<C> {
+    /// Resolves a policy at `now`, and compiles the resolved text, just as the client will.
+    pub async fn new(
+        Issuers(mut issuers): Issuers<C>,
+        policy: &str,
+        circuits: &Circuits,
+        audiences: Vec<String>,
+        now: i64,
+        compiler: &Compiler,
+    ) -> Result<Self> {
+        let schemas: Vec<_> = issuers.iter().map(|keys| (keys[0].name(), keys[0].schema())).collect();
+        let offered = login::offer(policy, &schemas, circuits, now)?;
+        let suite = issuers[0][0].master().suite();
+        issuers = offered.issuers.iter().map(|&needed| issuers[needed].clone()).collect();
+        LOGIN_ISSUERS.check(issuers.len())?;
+
+        let needed: Vec<_> = issuers.iter().map(|keys| &*keys[0]).collect();
+        let program = compiler.compile(&offered.text, &needed, circuits, day_of(now)).await?;
+        let describe = |keys: &Vec<Rc<IssuerKey<C>>>| OfferedIssuer {
+            name: keys[0].name().to_owned(),
+            key_ids: keys.iter().map(|key| *key.id()).collect(),
+        };
+        let offered_issuers = issuers.iter().map(describe).collect();
+        let offer =
+            Offer { suite, audiences, issuers: offered_issuers, policy: offered.text, circuits: offered.circuits, now };
+        Ok(Self { offer, issuers, program })
+    }
+
+    /// What the client will be told.
+    pub fn offer(&self) -> &Offer {
+        &self.offer
+    }
+
+    /// What it will have to evaluate.
+    pub fn program(&self) -> &Rc<Program> {
+        &self.program
+    }
+
+    /// Prepares the verification keys that a login will use.
+    pub async fn warm<A: Ase<Curve = C>>(&self) -> Result<()> {
+        for (keys, indices) in self.issuers.iter().zip(self.program.indices()) {
+            for key in keys {
+                key.master().warm::<A>(indices).await?;
+            }
+        }
+        Ok(())
+    }
+}

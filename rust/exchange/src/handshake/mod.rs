@@ -1,0 +1,52 @@
+//! Figure 6.1 on a hostile network, as two state machines with no I/O.
+//!
+//! ```text
+//! client                                                server
+//!   hello    key shares                            ──▶
+//!                                                  ◀──  offer      key shares, policy, issuers
+//!   key      unlinked public keys (or decline)     ──▶
+//!                                                  ◀──  challenge  encrypted labels, garbled circuits
+//!   commit   to the output labels                  ──▶
+//!                                                  ◀──  open       the seed of the challenge
+//!   reveal   if the challenge was honest           ──▶
+//!                                                  ◀──  accept     if the labels are the true ones
+//! ```
+//!
+//! Each state is consumed by its transition, so an error ends the login and nothing is used twice.
+
+mod agreement;
+mod challenge;
+pub mod client;
+mod conversation;
+mod demand;
+mod offer;
+pub mod server;
+#[cfg(test)]
+mod tests;
+mod wallet;
+
+use abke_wire::{Code, Error};
+
+pub use self::agreement::HELLO_BYTES;
+pub use self::challenge::Garbled;
+pub use self::conversation::SessionSecrets;
+pub use self::demand::{Demand, Issuers};
+pub use self::offer::{Offer, OfferedIssuer};
+pub use self::wallet::{Refusal, Selection, Wallet};
+
+/// A message to send, and the most bytes that its answer may have.
+pub struct Flight {
+    /// The whole message.
+    pub message: Vec<u8>,
+    /// Anything longer need not be buffered.
+    pub max_next_bytes: usize,
+}
+
+/// Bytes from the peer that do not parse are its fault.
+fn blame_peer(error: Error) -> Error {
+    if error.code == Code::Malformed {
+        error.recast(Code::PeerMisbehaved, "The other side broke the protocol")
+    } else {
+        error
+    }
+}

@@ -1,0 +1,86 @@
+//! What a server asks for.
+
+use abke_policy::{calendar, login};
+use abke_wire::{Code, Digest, Hash, Placement, Reader, Result, SchemeId, Suite, Writer};
+
+use crate::issuer_key::is_issuer_name;
+use crate::limits::{KEYS_OF_AN_ISSUER, LOGIN_ISSUERS};
+
+/// An issuer whose credential the login needs.
+#[derive(Clone)]
+pub struct OfferedIssuer {
+    /// Its name.
+    pub name: String,
+    /// A credential under any one of these keys will do.
+    pub key_ids: Vec<Digest>,
+}
+
+/// The body of the offer message.
+#[derive(Clone)]
+pub struct Offer {
+    /// The curve and scheme of every issuer.
+    pub suite: Suite,
+    /// The origins that the server answers for.
+    pub audiences: Vec<String>,
+    /// In ascending order of name. An issuer's place in this list is its place in every later message.
+    pub issuers: Vec<OfferedIssuer>,
+    /// Canonical text, with `today` and `now` resolved.
+    pub policy: String,
+    /// The name and digest of each circuit that the policy calls.
+    pub circuits: Vec<(String, Digest)>,
+    /// The server's clock, in seconds since 1970.
+    pub now: i64,
+}
+
+impl Offer {
+    pub(super) fn write(&self, writer: &mut Writer) {
+        writer.raw(&self.suite.to_bytes());
+        writer.list(&self.audiences, |writer, audience| _ = writer.text(audience));
+        writer.list(&self.issuers, |writer, issuer| {
+            writer.text(&issuer.name).list(&issuer.key_ids, |writer, id| _ = writer.raw(id));
+        });
+        writer.text(&self.policy);
+        writer.list(&self.circuits, |writer, (name, digest)| _ = writer.text(name).raw(digest));
+        writer.u64(self.now as u64);
+    }
+
+    /// The message's own limit bounds the lists that have none here.
+    pub(super) fn read(reader: &mut Reader) -> Result<Self> {
+        let suite = Suite::read(reader)?;
+        let audiences = reader.list(usize::MAX, |reader| Ok(reader.text()?.to_owned()))?;
+        let issuers = reader.list(LOGIN_ISSUERS.max, |reader| {
+            let name = reader.text()?.to_owned();
+            Ok(OfferedIssuer { name, key_ids: reader.list(KEYS_OF_AN_ISSUER.max, Reader::array)? })
+        })?;
+        let policy = reader.text()?.to_owned();
+        let circuits = reader.list(usize::MAX, |reader| Ok((reader.text()?.to_owned(), reader.array()?)))?;
+        let now = reader.u64()? as i64;
+
+        if !matches!((suite.scheme, suite.placement), (SchemeId::Elh | SchemeId::Ibe, Placement::Only)) {
+            return Err(reader.malformed("its scheme is not one for logins"));
+        }
+        let is_usable = |issuer: &OfferedIssuer| is_issuer_name(&issuer.name) && !issuer.key_ids.is_empty();
+        if issuers.is_empty() || !issuers.iter().all(is_usable) || !issuers.is_sorted_by(|a, b| a.name < b.name) {
+            return Err(reader.malformed("its list of issuers is invalid"));
+        }
+        Ok(Self { suite, audiences, issuers, policy, circuits, now })
+    }
+
+    /// Whether the policy is fit to show to a visitor. It needs no schema, so the answer is the same for everyone.
+    pub fn check_policy(&self) -> Result<()> {
+        login::check_syntax(&self.policy).map_err(|error| {
+            let code = if error.code == Code::LimitExceeded { error.code } else { Code::PeerMisbehaved };
+            error.recast(code, "The server's policy cannot be read")
+        })
+    }
+
+    /// The UTC day that expiry is judged by.
+    pub(super) fn today(&self) -> i64 {
+        calendar::day_of(self.now)
+    }
+}
+
+/// What a server's identity signs: the hello, its share and the offer.
+pub(super) fn signed_digest(transcript: &Digest, offer: &[u8]) -> Digest {
+    Hash::new("abke v1 offer signature").part(transcript).part(offer).finish()
+}

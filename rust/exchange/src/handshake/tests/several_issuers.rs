@@ -1,0 +1,247 @@
+use std::rc::Rc;
+
+use abke_curves::{Bls12_381, Group};
+use abke_garble::Label;
+use abke_wire::{Code, Reader, Rng, block_on};
+use serde_json::{Value, json};
+use subtle::Choice;
+
+use super::{Cheat, Site, bit_of, splice};
+use crate::ase::{Ase, Bits, Elh, ElhSecret, G1, Ibe, Key, Pads, PublicKey, SealedLabels};
+use crate::tests::{assert_fails, issue, issuer, rng, statement, suites};
+use crate::{Credential, Issuer, link_digest};
+
+suites!(
+    only_credentials_with_one_link_are_chosen,
+    two_subjects_cannot_pool_credentials,
+    one_subject_cannot_mix_two_from_one_issuer;
+    linked_credentials_log_in,
+);
+
+const POLICY: &str = "gov.adult and uni.student";
+
+async fn linked<A: Ase>(
+    issuer: &Issuer<A>,
+    values: Value,
+    subject: &str,
+    epoch: &str,
+    rng: &mut Rng,
+) -> Rc<Credential<A>> {
+    let link = Some(link_digest(&["eu", subject, epoch]));
+    Rc::new(issuer.issue(statement(issuer, values, link), rng).await.unwrap())
+}
+
+async fn linked_credentials_log_in<A: Ase>() {
+    let rng = &mut rng("linked");
+    let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
+    let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
+    let student = linked(&uni, json!({ "student": true }), "alice", "1", rng).await;
+    Site::new(&[&uni, &gov], POLICY).login(&[&student, &adult]).await.unwrap();
+    Site::new(&[&uni, &gov], "uni.student").login(&[&student]).await.unwrap();
+}
+
+async fn only_credentials_with_one_link_are_chosen<A: Ase>() {
+    let rng = &mut rng("links");
+    let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
+    let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
+    let others = [
+        linked(&uni, json!({ "student": true }), "bob", "1", rng).await,
+        linked(&uni, json!({ "student": true }), "alice", "2", rng).await,
+        issue(&uni, json!({ "student": true }), rng).await,
+    ];
+    let student = linked(&uni, json!({ "student": true }), "alice", "1", rng).await;
+    let delegate = Rc::new(student.delegate(&["student"], rng).await.unwrap());
+
+    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let (client, _) = site.offered().await;
+    for other in others.iter().chain([&delegate]) {
+        assert_fails(site.choose(&client, &[&adult, other]).await, Code::NotSatisfied, "one link");
+    }
+    let unlinked = issue(&gov, json!({ "adult": true }), rng).await;
+    assert_fails(site.choose(&client, &[&unlinked, &others[2]]).await, Code::NotSatisfied, "one link");
+    assert!(site.choose(&client, &[&others[0], &unlinked, &adult, &others[1], &student]).await.is_ok());
+}
+
+async fn two_subjects_cannot_pool_credentials<A: Ase>() {
+    let rng = &mut rng("pool");
+    let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
+    let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
+    let student = linked(&uni, json!({ "student": true }), "bob", "1", rng).await;
+    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let selection = site.force(&[&adult, &student]).await;
+    let words = if A::HAS_SERIAL { "did not prove" } else { "not linked" };
+    assert_fails(site.admits(selection).await, Code::PeerMisbehaved, words);
+}
+
+/// The ledger allows one credential for each link, so a second has another epoch.
+async fn one_subject_cannot_mix_two_from_one_issuer<A: Ase>() {
+    let rng = &mut rng("epochs");
+    let gov = issuer::<A>("gov", rng).await;
+    let old = linked(&gov, json!({ "student": true }), "alice", "1", rng).await;
+    let new = linked(&gov, json!({ "adult": true }), "alice", "2", rng).await;
+    let mut site = Site::new(&[&gov], "adult and student");
+    let mut selection = site.force(&[&new]).await;
+    let key = splice(&new.key, &old.key, bit_of(&gov, "student")).await;
+    selection.keys = vec![key.project(&selection.program.indices()[0]).unwrap()];
+    assert_fails(site.admits(selection).await, Code::PeerMisbehaved, "");
+}
+
+/// Why the ledger is needed: under one u, a holder takes g from one credential and h from another, and with them
+/// the 0 bits of the first and the 1 bits of the second.
+#[test]
+fn two_credentials_under_one_u_would_mix() {
+    block_on(async {
+        let rng = &mut rng("one u");
+        let gov = issuer::<Elh<Bls12_381>>("gov", rng).await;
+        let old = linked(&gov, json!({}), "alice", "1", rng).await;
+        let new = linked(&gov, json!({ "adult": true, "student": true }), "alice", "1", rng).await;
+        let mut site = Site::new(&[&gov], "adult and not student");
+        let mut selection = site.force(&[&new]).await;
+
+        let zeros = new.key.public.indices.iter().filter(|&&index| !new.bit(index) || index == bit_of(&gov, "student"));
+        let mut key = new.key.project(&new.key.public.indices).unwrap();
+        for &index in zeros {
+            key = splice(&key, &old.key, index).await;
+        }
+        (key.public.elements[0], key.public.signatures[0]) = (old.key.public.elements[0], old.key.public.signatures[0]);
+        selection.keys = vec![key.project(&selection.program.indices()[0]).unwrap()];
+        site.admits(selection).await.unwrap();
+    });
+}
+
+/// Two issuers who kept their z would look for z₂·Z₁ = z₁·Z₂, which a common randomiser preserves.
+#[test]
+fn ibe_keys_are_unlinked_apart() {
+    block_on(async {
+        type A = Ibe<Bls12_381>;
+        let (gov, uni) = (issuer::<A>("gov", &mut rng("gov")).await, issuer::<A>("uni", &mut rng("uni")).await);
+        let adult = linked(&gov, json!({ "adult": true }), "alice", "1", &mut rng("one z")).await;
+        let student = linked(&uni, json!({ "student": true }), "alice", "1", &mut rng("one z")).await;
+        assert_eq!(adult.key.public.elements, student.key.public.elements);
+
+        let mut site = Site::new(&[&gov, &uni], POLICY);
+        let (client, _) = site.offered().await;
+        let keys = site.choose(&client, &[&adult, &student]).await.unwrap().keys;
+        assert_ne!(keys[0].public.elements, keys[1].public.elements);
+    });
+}
+
+/// GenCert*: two keys with one public key, for these bits and for their opposites.
+trait Forger: Ase {
+    async fn both_ways(issuer: &Issuer<Self>, bits: [Bits; 2], link: &[u8; 32]) -> [Key<Self>; 2];
+}
+
+impl Forger for Ibe<Bls12_381> {
+    async fn both_ways(issuer: &Issuer<Self>, bits: [Bits; 2], _: &[u8; 32]) -> [Key<Self>; 2] {
+        let (secret, master) = (issuer.master_secret(), issuer.key().master());
+        bits.map(|bits| block_on(Key::certify(&secret, master, &bits, None, &mut rng("one z"))).unwrap())
+    }
+}
+
+impl Forger for Elh<Bls12_381> {
+    async fn both_ways(issuer: &Issuer<Self>, bits: [Bits; 2], link: &[u8; 32]) -> [Key<Self>; 2] {
+        let mut elements: Vec<G1<Self>> = Self::bases(&[0; 32], Some(link));
+        elements[1] = elements[0];
+        let secret = || ElhSecret::random(&elements, bits[0].values().len(), &mut rng("logs"));
+        let elements = [&elements[..], &secret().bit_elements(bits[0].values(), &1u64.into()).await].concat();
+        let signatures = issuer.master_secret().0.sign(&Self::messages(bits[0].indices(), &elements)).await.unwrap();
+        assert!(!signatures.iter().any(Group::is_identity));
+        let public = PublicKey { indices: bits[0].indices().to_vec(), elements, signatures };
+        bits.each_ref().map(|bits| Key { public: public.clone(), bits: bits.values().to_vec(), secret: secret() })
+    }
+}
+
+/// What a cheat can read of one group: its encrypted labels, those that its keys open, and its gates.
+struct Opened {
+    sealed: Vec<SealedLabels>,
+    labels: Vec<Label>,
+    bits: Vec<Choice>,
+    garbled: Vec<u8>,
+}
+
+async fn open_groups<A: Ase>(cheat: &Cheat<A>, keys: [&Key<A>; 2]) -> Vec<Opened> {
+    let mut reader = Reader::new(&cheat.challenge, "challenge");
+    let shared = keys.map(|key| block_on(A::decapsulate(key, reader.raw(A::HEADER_BYTES).unwrap())).unwrap());
+    let groups = cheat.program.groups.iter().enumerate().map(|(number, group)| {
+        let sealed: Vec<SealedLabels> = group.inputs.iter().map(|_| reader.array().unwrap()).collect();
+        let bits: Vec<_> = group.inputs.iter().map(|input| keys[input.place].bits[input.position]).collect();
+        let labels = group.inputs.iter().enumerate().map(|(wire, input)| {
+            let pads = Pads::new(&cheat.transcript, input.place, number);
+            pads.open(input.index, bits[wire], &shared[input.place][input.position], &sealed[wire])
+        });
+        Opened {
+            labels: labels.collect(),
+            sealed,
+            bits,
+            garbled: reader.raw(group.plan().garbled_bytes()).unwrap().to_vec(),
+        }
+    });
+    groups.collect()
+}
+
+/// The holder of gov's secret key is no student. It learns the offset of each group that reads gov, and tries to turn
+/// its `student` label over with that, or with what the two groups' ciphertexts of that bit XOR to.
+async fn one_issuer_cannot_speak_for_another<A: Forger>() {
+    let rng = &mut rng("rogue");
+    let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
+    let link = link_digest(&["eu", "mallory", "1"]);
+    let from_uni = linked(&uni, json!({}), "mallory", "1", rng).await;
+    let honest = linked(&gov, json!({ "adult": true }), "mallory", "1", rng).await;
+    let bits = [false, true].map(|flip| {
+        Bits::select(&(0..honest.key.bits.len()).map(|index| honest.bit(index) ^ flip).collect::<Vec<_>>(), |_| true)
+    });
+    let forged = A::both_ways(&gov, bits, &link).await;
+
+    let mut site = Site::new(&[&gov, &uni], "uni.student and (gov.adult or uni.student)");
+    let program = site.program().await;
+    let student_wire = |group: usize| {
+        program.groups[group].inputs.iter().position(|input| (input.place, input.index) == (1, bit_of(&uni, "student")))
+    };
+    let reads_gov = |group: &usize| program.groups[*group].inputs.iter().any(|input| input.place == 0);
+    let target = (0..program.groups.len()).find(|group| !reads_gov(group)).unwrap();
+    let shared = (0..program.groups.len()).find(|group| reads_gov(group) && student_wire(*group).is_some()).unwrap();
+
+    for attack in ["the other group's offset", "the XOR of the ciphertexts", "the true offset"] {
+        let [straight, flipped] = forged.each_ref().map(|key| key.project(&program.indices()[0]).unwrap());
+        let mut selection = site.force(&[&honest, &from_uni]).await;
+        selection.keys = vec![straight, from_uni.key.project(&program.indices()[1]).unwrap()];
+        let cheat = site.cheat(selection).await.unwrap();
+        let mut groups = open_groups(&cheat, [&cheat.keys[0], &cheat.keys[1]]).await;
+        let opposite = open_groups(&cheat, [&flipped, &cheat.keys[1]]).await;
+
+        let garbled = crate::handshake::Garbled::from_seed(&program, *cheat.server.seed).await;
+        let true_offset = |group: usize| garbled.groups[group].inputs[0][0] ^ garbled.groups[group].inputs[0][1];
+        let gov_wire = program.groups[shared].inputs.iter().position(|input| input.place == 0).unwrap();
+        let learned = groups[shared].labels[gov_wire] ^ opposite[shared].labels[gov_wire];
+        assert_eq!(learned.to_bytes(), true_offset(shared).to_bytes());
+
+        let difference = |group: usize| {
+            let halves = groups[group].sealed[student_wire(group).unwrap()];
+            halves.as_chunks().0.iter().fold(Label::default(), |sum, half| sum ^ Label::from_bytes(*half))
+        };
+        let offset = match attack {
+            "the other group's offset" => learned,
+            "the XOR of the ciphertexts" => learned ^ difference(shared) ^ difference(target),
+            _ => true_offset(target),
+        };
+        let wire = student_wire(target).unwrap();
+        groups[target].labels[wire] = groups[target].labels[wire] ^ offset;
+        groups[target].bits[wire] = 1.into();
+
+        let mut outputs = Vec::new();
+        for (group, Opened { garbled, labels, bits, .. }) in program.groups.iter().zip(&groups) {
+            outputs.extend(abke_garble::evaluate(group.plan(), garbled, labels, bits).await.unwrap().to_bytes());
+        }
+        assert_eq!(cheat.prove(&outputs).is_ok(), attack == "the true offset", "{attack}");
+    }
+}
+
+#[test]
+fn one_issuer_cannot_speak_for_another_with_elh() {
+    block_on(one_issuer_cannot_speak_for_another::<Elh<Bls12_381>>());
+}
+
+#[test]
+fn one_issuer_cannot_speak_for_another_with_ibe() {
+    block_on(one_issuer_cannot_speak_for_another::<Ibe<Bls12_381>>());
+}

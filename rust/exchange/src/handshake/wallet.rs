@@ -1,0 +1,180 @@
+//! The client's choice between a key and a decline, once the visitor has approved an offer.
+
+use std::rc::Rc;
+
+use abke_curves::Scalar;
+use abke_policy::login::{self, Circuits};
+use abke_policy::shown;
+use abke_wire::{Code, Data, Error, Result, Rng};
+use zeroize::Zeroizing;
+
+use super::Offer;
+use crate::ase::{Ase, Key, ScalarOf};
+use crate::{Compiler, Credential, IssuerKey, Program};
+
+/// Sets multiply only where one holder has several credentials with one link from each of several issuers.
+const MAX_LINKED_SETS: usize = 256;
+
+struct Held<A: Ase> {
+    credential: Rc<Credential<A>>,
+    randomiser: Zeroizing<ScalarOf<A>>,
+    unlinked: Option<Key<A>>,
+}
+
+/// The credentials that one login may use. Choosing consumes it, so nothing unlinked is shown twice.
+pub struct Wallet<A: Ase>(Vec<Held<A>>);
+
+/// Credentials that meet an offer, as unlinked keys of just the bits that its program reads.
+pub struct Selection<A: Ase> {
+    pub(super) program: Rc<Program>,
+    pub(super) issuers: Vec<Rc<IssuerKey<A::Curve>>>,
+    pub(super) keys: Vec<Key<A>>,
+}
+
+/// Why the client declines. Working out the words takes a time that depends on the values, so it is left for later.
+pub struct Refusal(Box<dyn FnOnce() -> Error>);
+
+impl Refusal {
+    /// Call this only after the decline is sent.
+    pub fn explain(self) -> Error {
+        self.0()
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(Box::new(|| error))
+    }
+}
+
+impl<A: Ase> Wallet<A> {
+    /// Draws the login's randomisers.
+    ///
+    /// Keys that are linked by u must all take the same one. Others must not: two issuers who kept the z of their
+    /// IBE keys would recognise the ratio between them.
+    pub fn new(credentials: Vec<Rc<Credential<A>>>, rng: &mut Rng) -> Self {
+        let common = Zeroizing::new(ScalarOf::<A>::random(rng));
+        let mut randomiser = || if A::HAS_SERIAL { Zeroizing::new(Scalar::random(rng)) } else { common.clone() };
+        Self(
+            credentials
+                .into_iter()
+                .map(|credential| Held { credential, randomiser: randomiser(), unlinked: None })
+                .collect(),
+        )
+    }
+
+    /// Unlinks every bit of every credential now, before it is known which will be needed.
+    pub async fn unlink_ahead(&mut self) {
+        for held in &mut self.0 {
+            held.unlinked = Some(held.credential.key.unlink(&held.randomiser).await);
+        }
+    }
+
+    /// Compiles the offered policy, and runs every gate of it on each set of credentials that could serve.
+    pub async fn choose(
+        self,
+        offer: &Offer,
+        circuits: &Circuits,
+        compiler: &Compiler,
+    ) -> core::result::Result<Selection<A>, Refusal> {
+        let circuits = offered_circuits(offer, circuits)?;
+        let (mut chosen, mut unmet, mut unfit) = (None, Vec::new(), None);
+        for set in self.sets(offer)? {
+            let credentials: Vec<_> = set.iter().map(|held| held.credential.clone()).collect();
+            let issuers: Vec<_> = credentials.iter().map(|credential| &*credential.issuer).collect();
+            match compiler.compile(&offer.policy, &issuers, &circuits, offer.today()).await {
+                Ok(program) if is_met(&program, &credentials) => chosen = chosen.or(Some((set, program))),
+                Ok(_) => unmet.push(credentials),
+                Err(error) => unfit = Some(error),
+            }
+        }
+        match (chosen, unfit) {
+            (Some((set, program)), _) => Ok(select(&set, program).await?),
+            (None, Some(error)) if unmet.is_empty() => Err(error.into()),
+            (None, _) => {
+                let offer = offer.clone();
+                Err(Refusal(Box::new(move || explain(&offer, &unmet, &circuits))))
+            }
+        }
+    }
+
+    /// Each way to take one credential of each offered issuer, all with the same link.
+    fn sets(&self, offer: &Offer) -> Result<Vec<Vec<&Held<A>>>> {
+        let mut sets = vec![Vec::<&Held<A>>::new()];
+        for (place, offered) in offer.issuers.iter().enumerate() {
+            let fits = |held: &&Held<A>| {
+                let issuer = &held.credential.issuer;
+                offer.suite == A::SUITE && issuer.name() == offered.name && offered.key_ids.contains(issuer.id())
+            };
+            let fitting: Vec<_> = self.0.iter().filter(fits).collect();
+            if fitting.is_empty() {
+                let message =
+                    format!("The server needs a credential from \"{}\", under a key that it accepts", offered.name);
+                return Err(Code::WrongAuthority.error(message));
+            }
+            let link = |held: &Held<A>| held.credential.statement.link;
+            let extended = sets.iter().flat_map(|set| {
+                let joins =
+                    |held: &&&Held<A>| set.iter().all(|other| link(other).is_some() && link(other) == link(held));
+                fitting.iter().filter(joins).map(|&held| [&set[..], &[held]].concat())
+            });
+            sets = extended.take(if place == 0 { usize::MAX } else { MAX_LINKED_SETS }).collect();
+        }
+        if sets.is_empty() {
+            let message =
+                "The policy spans issuers, and needs credentials that were issued with one link and not delegated";
+            return Err(Code::NotSatisfied.error(message));
+        }
+        Ok(sets)
+    }
+}
+
+/// The client's own copies of the circuits that the offer names, and no others.
+fn offered_circuits(offer: &Offer, own: &Circuits) -> Result<Circuits> {
+    let mut circuits = Circuits::default();
+    for (name, digest) in &offer.circuits {
+        let refuse =
+            |cause| Code::PolicyInvalid.error(format!("The policy calls the circuit {}, {cause}", shown(name)));
+        let circuit = own.get(name).ok_or_else(|| refuse("which is not in the circuits option"))?;
+        if circuit.digest() != *digest {
+            return Err(refuse("and the server's differs from the one in the circuits option"));
+        }
+        circuits.insert(name, circuit.clone())?;
+    }
+    Ok(circuits)
+}
+
+fn is_met<A: Ase>(program: &Program, credentials: &[Rc<Credential<A>>]) -> bool {
+    let holds = credentials.iter().zip(&program.fields).map(|(credential, fields)| credential.holds(fields));
+    holds.fold(true, |all, holds| all & holds) & program.run(&|place, index| credentials[place].bit(index))
+}
+
+async fn select<A: Ase>(set: &[&Held<A>], program: Rc<Program>) -> Result<Selection<A>> {
+    let mut keys = Vec::new();
+    for (held, indices) in set.iter().zip(program.indices()) {
+        let key = held.unlinked.as_ref().unwrap_or(&held.credential.key).project(indices);
+        let key = key.ok_or_else(|| Code::Internal.error("A chosen credential lacks a bit"))?;
+        keys.push(if held.unlinked.is_some() { key } else { key.unlink(&held.randomiser).await });
+    }
+    Ok(Selection { program, issuers: set.iter().map(|held| held.credential.issuer.clone()).collect(), keys })
+}
+
+/// Speaks of the set that lasts longest.
+fn explain<A: Ase>(offer: &Offer, sets: &[Vec<Rc<Credential<A>>>], circuits: &Circuits) -> Error {
+    let expiry = |set: &[Rc<Credential<A>>]| set.iter().map(|credential| credential.statement.expires).min();
+    let set = sets.iter().max_by_key(|set| expiry(set)).map_or(&[][..], Vec::as_slice);
+    if let Some(expired) = set.iter().find(|credential| credential.statement.expires < offer.today()) {
+        let (name, day) = (expired.issuer.name(), expired.statement.expiry_text());
+        return Code::Expired.error(format!("The credential from \"{name}\" expired after {day}. Get a new one"));
+    }
+    let issuers: Vec<_> =
+        set.iter().map(|held| (held.issuer.name(), held.issuer.schema(), &held.statement.values)).collect();
+    let missing = login::missing(&offer.policy, &issuers, circuits);
+    let is_delegated = set.iter().any(|credential| credential.fields.contains(&false));
+    let message = match (missing.is_empty(), is_delegated) {
+        (true, true) => "The server's policy reads a field that this credential was delegated without".into(),
+        (true, false) => "The credential does not meet the server's policy".into(),
+        (false, _) => format!("The credential does not meet the server's policy. It lacks: {}", missing.join("; ")),
+    };
+    Code::NotSatisfied.error(message).with("missing", Data::list(missing))
+}

@@ -1,0 +1,119 @@
+//! What an instance keeps between calls: the states behind handles, and caches that are bounded in bytes.
+
+use core::any::Any;
+use core::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use abke_circuit::Bristol;
+use abke_exchange::handshake::Garbled;
+use abke_exchange::{Compiler, Credential, Keyring, Program};
+use abke_policy::login::Circuits;
+use abke_wire::{Cache, Code, Data, Digest, Hash, Result};
+
+use super::Scheme;
+use crate::SelectedCurve;
+
+const MIB: usize = 1 << 20;
+const KEYS_BYTES: usize = 128 * MIB;
+const CREDENTIALS_BYTES: usize = 128 * MIB;
+const CIRCUITS_BYTES: usize = 256 * MIB;
+const PROGRAMS_BYTES: usize = 256 * MIB;
+const POOLS_BYTES: usize = 64 * MIB;
+
+type Pool = Rc<RefCell<Vec<Garbled>>>;
+
+thread_local! {
+    static STATES: RefCell<BTreeMap<i64, Box<dyn Any>>> = const { RefCell::new(BTreeMap::new()) };
+    static KEYRING: Rc<Keyring<SelectedCurve>> = Rc::new(Keyring::new(KEYS_BYTES));
+    static COMPILER: Rc<Compiler> = Rc::new(Compiler::new(PROGRAMS_BYTES));
+    static CREDENTIALS: RefCell<Cache<Rc<dyn Any>>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
+    static CIRCUITS: RefCell<Cache<Rc<Bristol>>> = const { RefCell::new(Cache::new(CIRCUITS_BYTES)) };
+    static POOLS: RefCell<Cache<Pool>> = const { RefCell::new(Cache::new(POOLS_BYTES)) };
+}
+
+pub fn keyring() -> Rc<Keyring<SelectedCurve>> {
+    KEYRING.with(Rc::clone)
+}
+
+pub fn compiler() -> Rc<Compiler> {
+    COMPILER.with(Rc::clone)
+}
+
+fn replace(input: &Data, state: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>> {
+    let handle = input.get("handle").integer()?;
+    Ok(STATES.with_borrow_mut(|states| match state {
+        Some(state) => states.insert(handle, state),
+        None => states.remove(&handle),
+    }))
+}
+
+/// Keeps a state under the input's handle.
+pub fn put(input: &Data, state: impl Any) -> Result<()> {
+    replace(input, Some(Box::new(state))).map(drop)
+}
+
+/// Takes the state out, so that a step which fails, or comes out of turn, leaves nothing to try again with.
+pub fn take<T: Any>(input: &Data) -> Result<T> {
+    let state = replace(input, None)?.and_then(|state| state.downcast().ok());
+    state.map(|state| *state).ok_or_else(|| Code::Internal.error("This login has ended, or is at another step"))
+}
+
+pub fn discard(input: &Data) -> Result<()> {
+    replace(input, None).map(drop)
+}
+
+/// A credential that TypeScript holds, and so has been verified.
+pub async fn credential<A: Scheme>(stored: &[u8]) -> Result<Rc<Credential<A>>> {
+    let digest = Hash::new("abke v1 credential cache").part(stored).finish();
+    if let Some(known) = CREDENTIALS.with_borrow_mut(|cache| cache.get(&digest)).and_then(|any| any.downcast().ok()) {
+        return Ok(known);
+    }
+    let credential = Rc::new(Credential::<A>::reload(stored, &keyring()).await?);
+    // It has two tables, and keeps its issuer's key alive.
+    let weight = MIB / 2 + 4 * stored.len() + credential.issuer().master().weight();
+    CREDENTIALS.with_borrow_mut(|cache| cache.insert(digest, credential.clone(), weight));
+    Ok(credential)
+}
+
+/// The call's circuits, unless one has come without its text and is not known by its number.
+pub async fn circuits(list: &Data) -> Result<Option<Circuits>> {
+    let mut circuits = Circuits::default();
+    for entry in list.optional().map_or(Ok(&[][..]), Data::items)? {
+        let name = entry.get("name").text()?;
+        let key: Digest = Hash::new("abke v1 circuit cache").number(entry.get("number").integer()? as u64).finish();
+        let circuit = match (CIRCUITS.with_borrow_mut(|cache| cache.get(&key)), entry.get("text").optional()) {
+            (Some(circuit), _) => circuit,
+            (None, None) => return Ok(None),
+            (None, Some(text)) => {
+                let circuit = Circuits::parse(name, text.text()?).await?;
+                CIRCUITS.with_borrow_mut(|cache| cache.insert(key, circuit.clone(), circuit.weight()));
+                circuit
+            }
+        };
+        circuits.insert(name, circuit)?;
+    }
+    Ok(Some(circuits))
+}
+
+fn pool(program: &Program) -> Option<Pool> {
+    POOLS.with_borrow_mut(|pools| pools.get(program.digest()))
+}
+
+/// Whether the program's pool could take one more garbling, and hold no more than `size`.
+pub fn pool_has_room(program: &Program, size: usize) -> bool {
+    let held = pool(program).map_or(0, |pool| pool.borrow().len());
+    held < size.min(POOLS_BYTES / program.garbling_weight())
+}
+
+pub fn add_to_pool(program: &Program, garbled: Garbled) {
+    let pool = pool(program).unwrap_or_default();
+    pool.borrow_mut().push(garbled);
+    let weight = pool.borrow().len() * program.garbling_weight();
+    POOLS.with_borrow_mut(|pools| pools.insert(*program.digest(), pool, weight));
+}
+
+/// Moves a garbling out of the pool.
+pub fn take_from_pool(program: &Program) -> Option<Garbled> {
+    pool(program)?.borrow_mut().pop()
+}
