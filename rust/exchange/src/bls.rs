@@ -135,14 +135,14 @@ pub async fn verify<C: Curve>(claims: &[Claim<'_, C>], rng: &mut Rng) -> Result<
     let mut sums = vec![-C::G1::sum(&partial_sums.await)];
     let mut prepared = first_keys.generator.get(&[0], &|_| Ok(C::prepare(&[C::G2::generator()]))).await?;
 
-    let mut sets: Vec<(&VerifyingKeys<C>, BTreeMap<usize, C::G1>)> = Vec::new();
+    let mut sets: Vec<(&VerifyingKeys<C>, BTreeMap<_, _>)> = Vec::new();
     for &(keys, signed) in claims {
         let set = sets.iter().position(|(known, _)| core::ptr::eq(*known, keys)).unwrap_or(sets.len());
         if set == sets.len() {
             sets.push((keys, BTreeMap::new()));
         }
         for (signed, message) in signed.iter().zip(&mut weighted) {
-            sets[set].1.entry(signed.key).and_modify(|sum| *sum = *sum + message).or_insert(message);
+            sets[set].1.entry(signed.key).and_modify(|sum: &mut C::G1| *sum = *sum + message).or_insert(message);
         }
     }
     for (keys, sum_by_key) in sets {

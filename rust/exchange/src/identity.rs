@@ -1,10 +1,12 @@
 //! A server's long-term Ed25519 key, which signs each offer for the clients that pin it.
 
 use abke_wire::{CurveId, Digest, Kind, Placement, Result, Rng, SchemeId, Suite, open_stored, seal_stored};
-use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 
 /// Every preamble names a pairing curve. These keys work with either, and always name the first.
 const SUITE: Suite = Suite { curve: CurveId::Bls12_381, scheme: SchemeId::Ed25519, placement: Placement::Only };
+
+pub(crate) type Signature = [u8; 64];
 
 fn read_key_bytes(stored: &[u8], kind: Kind) -> Result<[u8; 32]> {
     let (suite, mut reader) = open_stored(stored, kind)?;
@@ -41,7 +43,7 @@ impl ServerIdentity {
         ServerKey(self.0.verifying_key())
     }
 
-    pub(crate) fn sign(&self, digest: &Digest) -> [u8; 64] {
+    pub(crate) fn sign(&self, digest: &Digest) -> Signature {
         self.0.sign(digest).to_bytes()
     }
 }
@@ -66,7 +68,7 @@ impl ServerKey {
         })
     }
 
-    pub(crate) fn has_signed(&self, digest: &Digest, signature: &[u8; 64]) -> bool {
-        self.0.verify_strict(digest, &Signature::from_bytes(signature)).is_ok()
+    pub(crate) fn has_signed(&self, digest: &Digest, signature: &Signature) -> bool {
+        self.0.verify_strict(digest, &ed25519_dalek::Signature::from_bytes(signature)).is_ok()
     }
 }

@@ -11,6 +11,7 @@ use super::conversation::{Conversation, Step, sealed_length};
 use super::{Flight, Offer, Selection, SessionSecrets, blame_peer, offer};
 use crate::ase::{Ase, Key};
 use crate::batch::all_equal;
+use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
 use crate::{IssuerKey, Program, ServerKey};
 
@@ -56,7 +57,7 @@ impl ExpectOffer {
 }
 
 /// The offer, its bytes, and the signature on them.
-fn parse_offer(body: &[u8]) -> Result<(Offer, &[u8], Option<[u8; 64]>)> {
+fn parse_offer(body: &[u8]) -> Result<(Offer, &[u8], Option<Signature>)> {
     let mut reader = Reader::new(body, "offer");
     let offer = Offer::read(&mut reader)?;
     let signed = &body[..body.len() - reader.rest().len()];

@@ -13,6 +13,7 @@ use super::{Demand, Flight, Offer, SessionSecrets, blame_peer, offer};
 use crate::ase::{Ase, PublicKey};
 use crate::batch::{Origin, all_equal};
 use crate::bls::{self, Signed};
+use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
 use crate::{IssuerKey, Program, ServerIdentity};
 
@@ -25,7 +26,7 @@ pub struct Greeted {
 /// Refuses an offer that no client would take, signed or not.
 pub fn check_offer(offer: &Offer) -> Result<Vec<u8>> {
     let body = Writer::collect(|writer| offer.write(writer));
-    OFFER_BYTES.check(SERVER_SHARE_BYTES + sealed_length(body.len() + 1 + 64)).map(|()| body)
+    OFFER_BYTES.check(SERVER_SHARE_BYTES + sealed_length(body.len() + 1 + size_of::<Signature>())).map(|()| body)
 }
 
 impl Greeted {

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use abke_curves::{Bls12_381, Group};
+use abke_curves::{Bls12_381, Bn254, Group};
 use abke_garble::Label;
 use abke_wire::{Code, Reader, Rng, block_on};
 use serde_json::{Value, json};
@@ -131,7 +131,7 @@ trait Forger: Ase {
     async fn both_ways(issuer: &Issuer<Self>, bits: [Bits; 2], link: &[u8; 32]) -> [Key<Self>; 2];
 }
 
-impl Forger for Ibe<Bls12_381> {
+impl Forger for Ibe<Bn254> {
     async fn both_ways(issuer: &Issuer<Self>, bits: [Bits; 2], _: &[u8; 32]) -> [Key<Self>; 2] {
         let (secret, master) = (issuer.master_secret(), issuer.key().master());
         bits.map(|bits| block_on(Key::certify(&secret, master, &bits, None, &mut rng("one z"))).unwrap())
@@ -243,5 +243,5 @@ fn one_issuer_cannot_speak_for_another_with_elh() {
 
 #[test]
 fn one_issuer_cannot_speak_for_another_with_ibe() {
-    block_on(one_issuer_cannot_speak_for_another::<Ibe<Bls12_381>>());
+    block_on(one_issuer_cannot_speak_for_another::<Ibe<Bn254>>());
 }

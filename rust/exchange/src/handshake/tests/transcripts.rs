@@ -9,18 +9,21 @@ use crate::ase::{Ase, Elh, Ibe};
 use crate::tests::{NOW, issuer, rng, statement};
 use crate::{ServerIdentity, link_digest};
 
+const ONE_ISSUER: &str = "gov.adult and gov.level between 2 and 5";
+const TWO_ISSUERS: &str = "gov.adult and (gov.level >= 6 or uni.student)";
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-async fn transcript<A: Ase>() -> Value {
+async fn transcript<A: Ase>(policy: &'static str) -> Value {
     let rng = &mut rng("transcript");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let link = Some(link_digest(&["eu", "alice", "2030"]));
     let adult = gov.issue(statement(&gov, json!({ "adult": true, "level": 5 }), link), rng).await.unwrap().into();
     let student = uni.issue(statement(&uni, json!({ "student": true }), link), rng).await.unwrap().into();
 
-    let mut site = Site::new(&[&gov, &uni], "gov.adult and (gov.level >= 6 or uni.student)");
+    let mut site = Site::new(&[&gov, &uni], policy);
     site.identity = Some(ServerIdentity::create(rng));
     let [client, _] = site.login(&[&adult, &student]).await.unwrap();
     let steps = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"];
@@ -34,10 +37,10 @@ async fn transcript<A: Ase>() -> Value {
     })
 }
 
-fn check<A: Ase>() {
+fn check<A: Ase>(policy: &'static str) {
     let name = format!("transcript-{}-{}.json", A::ID.name(), A::SUITE.curve.name());
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test/fixtures/login").join(name);
-    let made = block_on(transcript::<A>());
+    let made = block_on(transcript::<A>(policy));
     if std::env::var_os("ABKE_WRITE_FIXTURES").is_some() {
         std::fs::write(&path, format!("{made:#}\n")).unwrap();
     }
@@ -49,12 +52,12 @@ fn check<A: Ase>() {
 
 #[test]
 fn elh() {
-    check::<Elh<Bls12_381>>();
-    check::<Elh<Bn254>>();
+    check::<Elh<Bls12_381>>(TWO_ISSUERS);
+    check::<Elh<Bn254>>(ONE_ISSUER);
 }
 
 #[test]
 fn ibe() {
-    check::<Ibe<Bls12_381>>();
-    check::<Ibe<Bn254>>();
+    check::<Ibe<Bls12_381>>(ONE_ISSUER);
+    check::<Ibe<Bn254>>(TWO_ISSUERS);
 }
