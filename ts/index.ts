@@ -28,3 +28,4 @@ export {
 } from "./exchange/issuer.js";
 export { IssuerPublicKey, type LoginCost } from "./exchange/issuer-public-key.js";
 export { type Ledger, MemoryLedger } from "./exchange/ledger.js";
+export * from "./policy/index.js";

@@ -2,8 +2,8 @@
 
 import { invalidArgument } from "../engine/errors.js";
 import { newHandle, type Runner } from "../engine/runner.js";
+import type { Circuits } from "../policy/index.js";
 import { call, type Suite } from "./engine.js";
-import type { Circuits } from "./policy-types.js";
 
 const MAX_TEXTS = 256;
 const MAX_CHARACTERS = 128 * 1024 * 1024;

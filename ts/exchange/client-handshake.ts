@@ -6,12 +6,12 @@ import type { CurveName } from "../engine/modules.js";
 import { newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
+import type { Circuits } from "../policy/index.js";
 import { callWithCircuits } from "./circuits.js";
 import { Credential } from "./credential.js";
 import { call, isLarge, type LoginScheme, now, release, type Suite } from "./engine.js";
 import type { Flight, Link, LoginRequest, SessionSecrets } from "./handshake.js";
 import { ServerKey } from "./identity.js";
-import type { Circuits } from "./policy-types.js";
 
 export interface PrepareOptions {
   credentials: readonly Credential[];

@@ -3,6 +3,7 @@
 import { AbkeError, asAbkeError, invalidArgument } from "../engine/errors.js";
 import { checkFunction, checkOptions, integerOption } from "../engine/options.js";
 import type { StoredForm } from "../engine/stored.js";
+import type { Circuits } from "../policy/index.js";
 import { urlToDial } from "./channel/address.js";
 import { Channel } from "./channel/channel.js";
 import { clientLink, dialWire, type HandshakeMessage } from "./channel/client-link.js";
@@ -12,7 +13,6 @@ import { PreparedLogin } from "./client-handshake.js";
 import type { Credential } from "./credential.js";
 import type { LoginRequest } from "./handshake.js";
 import type { ServerKey } from "./identity.js";
-import type { Circuits } from "./policy-types.js";
 
 /** Longer than a server's default wait for approval. */
 const DEFAULT_TIMEOUT_MS = 180_000;

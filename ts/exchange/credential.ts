@@ -3,9 +3,9 @@
 import { type Bytes, webCrypto } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
+import type { FieldName, Schema, Values } from "../policy/index.js";
 import { callOn, deepFreeze, madeByEngine } from "./engine.js";
 import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
-import type { FieldName, Schema, Values } from "./policy-types.js";
 
 interface StatementData {
   values: object;

@@ -6,9 +6,9 @@ import type { CurveName } from "../engine/modules.js";
 import { checkOptions } from "../engine/options.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
+import type { Circuits, Schema } from "../policy/index.js";
 import { callWithCircuits } from "./circuits.js";
 import { callOn, deepFreeze, type LoginScheme, madeByEngine, now, suiteOf } from "./engine.js";
-import type { Circuits, Schema } from "./policy-types.js";
 
 /** A public key, as the engine describes it. */
 export interface IssuerKeyData {

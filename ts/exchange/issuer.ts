@@ -7,11 +7,11 @@ import { checkOptions, integerOption } from "../engine/options.js";
 import { newHandle } from "../engine/runner.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
+import type { FlagName, Schema, Values } from "../policy/index.js";
 import { Credential, type CredentialData } from "./credential.js";
 import { call, callOn, isLarge, type LoginScheme, madeByEngine, now, release } from "./engine.js";
 import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
 import { claimIn, type Ledger, ledgerOption, rememberOffer, takeOffer } from "./ledger.js";
-import type { FieldName, Schema, Values } from "./policy-types.js";
 
 /** The choices of `Issuer.create`. All but the ledger are fixed in the key. */
 export interface IssuerOptions<S extends Schema = Schema> {
@@ -128,7 +128,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * @throws `INVALID_ARGUMENT`, naming the field, or for a link that is spent or has no ledger; `CONNECTION` if the
    * ledger fails
    */
-  async issue(values: Values<S> | readonly FieldName<S>[], options?: IssueOptions): Promise<Credential<S>> {
+  async issue(values: Values<S> | readonly FlagName<S>[], options?: IssueOptions): Promise<Credential<S>> {
     const input = this.#statement(values, checkOptions(options, "issue", ["expires", "link"]));
     const { credential, link } = await callOn<{ credential: CredentialData; link?: Bytes }>(
       input.issuer,
@@ -153,7 +153,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * app.post("/offer", async (request, response) => response.end(await issuer.offer(request.user.attributes)));
    * @throws `INVALID_ARGUMENT`, naming the field, or with `"ibe"`, where `issue` already hides logins from the issuer
    */
-  async offer(values: Values<S> | readonly FieldName<S>[], options?: OfferOptions): Promise<Uint8Array<ArrayBuffer>> {
+  async offer(values: Values<S> | readonly FlagName<S>[], options?: OfferOptions): Promise<Uint8Array<ArrayBuffer>> {
     const { timeout = OFFER_TIMEOUT_MS, ...rest } = checkOptions(options, "offer", ["expires", "link", "timeout"]);
     const statement = this.#statement(values, rest);
     const deadline = statement.now + Math.ceil(integerOption(timeout, "timeout", 1) / 1000);

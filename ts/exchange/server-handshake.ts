@@ -4,12 +4,12 @@ import { type Bytes, toHex } from "../engine/bytes.js";
 import { type AbkeError, type ErrorData, errorFromData, invalidArgument } from "../engine/errors.js";
 import { engineFailure, newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf } from "../engine/stored.js";
+import type { Circuits } from "../policy/index.js";
 import { callWithCircuits } from "./circuits.js";
 import { call, now, release, type Suite } from "./engine.js";
 import type { Flight, SessionSecrets } from "./handshake.js";
 import { ServerIdentity } from "./identity.js";
 import { IssuerPublicKey } from "./issuer-public-key.js";
-import type { Circuits } from "./policy-types.js";
 
 /** What a server asks of one visitor, and as whom. */
 export interface Terms {

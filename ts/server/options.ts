@@ -2,7 +2,7 @@ import type { Server as HttpServer, IncomingMessage } from "node:http";
 import { CHANNEL_LIMITS, type ChannelLimits } from "../exchange/channel/limits.js";
 import type { ServerIdentity } from "../exchange/identity.js";
 import type { IssuerPublicKey } from "../exchange/issuer-public-key.js";
-import type { Circuits } from "../exchange/policy-types.js";
+import type { Circuits } from "../policy/index.js";
 import type { ServerSession } from "./server-session.js";
 
 /** The bounds on a server, beside those on each session. Times are in milliseconds. */
