@@ -6,8 +6,8 @@ import { type CurveName, curveOption } from "../engine/modules.js";
 import { checkOptions } from "../engine/options.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
+import type { FlagName, Schema, Values } from "../policy/index.js";
 import { SecretKey, type SecretKeyData } from "./keys.js";
-import type { FieldName, Schema, Values } from "./loose-schema.js";
 import { AuthorityPublicKey, EncryptionKey, type PublicKeyData } from "./public-key.js";
 import {
   choiceOption,
@@ -74,6 +74,7 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
   static async create<const S extends Schema = Schema>(options?: AuthorityOptions<S>): Promise<Authority<S>> {
     const given = checkOptions(options, "Authority.create", ["schema", "curve", "scheme", "optimize"]);
     const { schema, scheme = "ac17-lu", optimize = "encrypt" } = given;
+    if (schema === null) throw invalidArgument("schema must be an object. Leave it out to have none");
     const suite = { curve: curveOption(given.curve), scheme: choiceOption(scheme, "scheme", SCHEMES) };
     const input = { schema, scheme, optimize: choiceOption(optimize, "optimize", GOALS) };
     const listsAttributes = scheme === "ac17" || scheme === "wat11-i";
@@ -108,7 +109,11 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
    * const other = await authority.issue(["nurse", "on_duty"]);
    * @throws `INVALID_ARGUMENT`, naming the field; `LIMIT_EXCEEDED`
    */
-  async issue(values: Values<S> | readonly FieldName<S>[]): Promise<SecretKey<S>> {
+  async issue<Own extends Schema>(
+    // Naming the schema through `this` lets an authority of any schema pass as a plain `Authority`.
+    this: Authority<Own>,
+    values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
+  ): Promise<SecretKey<Own>> {
     if (typeof values !== "object" || values === null) {
       throw invalidArgument("issue takes an object of attribute values, or a list of flag names");
     }

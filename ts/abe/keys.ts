@@ -4,7 +4,7 @@ import { type Bytes, toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import type { Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
-import type { FieldName, Schema, Values } from "./loose-schema.js";
+import type { FieldName, Schema, Values } from "../policy/index.js";
 import { AuthorityPublicKey, EncryptionKey, type Origin, type PublicKeyData } from "./public-key.js";
 import { frozen, run, runnerForWork, suiteOf } from "./suite.js";
 

@@ -4,7 +4,7 @@ import { type Bytes, toHex } from "../engine/bytes.js";
 import type { CurveName } from "../engine/modules.js";
 import { readPreamble } from "../engine/preamble.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
-import type { Schema } from "./loose-schema.js";
+import type { Schema } from "../policy/index.js";
 import {
   type EncryptionScheme,
   frozen,

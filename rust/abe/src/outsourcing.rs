@@ -1,0 +1,152 @@
+//! Green, Hohenberger and Waters's outsourcing: a proxy does the pairings with a key that is blinded by 1/z.
+
+use std::rc::Rc;
+
+use abke_curves::{Curve, Scalar, Target};
+use abke_wire::{Code, Digest, Error, Hash, Kind, Result, Rng, open_stored, seal_stored};
+use subtle::ConstantTimeEq;
+use zeroize::Zeroizing;
+
+use crate::authority::read_scalar;
+use crate::context::Cached;
+use crate::header::{Masked, derive_s, frame, mask, unframe};
+use crate::holder::Holder;
+use crate::points::{Points, Scrutiny};
+use crate::public_key::read_target;
+use crate::realm::{Realm, read_schema, write_schema};
+use crate::{Context, FileKey, Fingerprint, Header, SecretKey};
+
+impl<C: Curve> SecretKey<C> {
+    /// Splits the key into a half for a proxy and a half to keep.
+    pub async fn outsource(&self, rng: &mut Rng) -> (TransformKey<C>, RetrievalKey<C>) {
+        let Holder { realm, values, attributes, key } = &self.holder;
+        let z = Zeroizing::new(C::Scalar::random(rng));
+        let inverse = Zeroizing::new(z.invert());
+        let blinded = Holder::new(realm, values.clone(), attributes.clone(), key.points.times(&inverse).await);
+        let retrieval = RetrievalKey { fingerprint: realm.fingerprint, z, blinded_a: self.public.a.pow(&inverse) };
+        (TransformKey { holder: blinded }, retrieval)
+    }
+}
+
+/// A secret key with every point multiplied by 1/z.
+pub struct TransformKey<C: Curve> {
+    pub(crate) holder: Holder<C>,
+}
+
+impl<C: Curve> TransformKey<C> {
+    /// Reads a stored form, and checks every point.
+    pub async fn from_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
+        let parse = async {
+            let (suite, mut reader) = open_stored(stored, Kind::TransformKey)?;
+            let scheme = context.scheme(suite)?;
+            let fingerprint = Fingerprint { suite, digest: reader.array()? };
+            let realm = Realm::new(fingerprint, read_schema(&mut reader)?, scheme);
+            Ok(Self { holder: Holder::read(&realm, reader).await? })
+        };
+        context.parsed(stored, parse).await
+    }
+
+    /// The stored form.
+    pub async fn to_bytes(&self) -> Vec<u8> {
+        let Realm { fingerprint, schema, .. } = &*self.holder.realm;
+        let holder = self.holder.encode().await;
+        seal_stored(Kind::TransformKey, fingerprint.suite, |writer| {
+            write_schema(writer.raw(&fingerprint.digest), schema.as_ref());
+            writer.raw(&holder);
+        })
+    }
+
+    /// The name of a stored form, which a proxy computes for itself.
+    pub fn id(stored: &[u8]) -> Digest {
+        Hash::new("abke v1 transform key").part(stored).finish()
+    }
+
+    /// Its authority.
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.holder.realm.fingerprint
+    }
+
+    /// The short header: ctx, c and T = A^(s/z). Nothing here can build the header again, so every point is checked.
+    pub async fn transform(&self, context: &Context<C>, header: &Header<'_>) -> Result<Vec<u8>> {
+        let realm = &self.holder.realm;
+        let access = realm.admit(context, header)?;
+        let factors = self.holder.factors(&access).await?;
+        let shape = realm.scheme.header_shape(&access);
+        let points = Points::read(&mut header.point_reader(), &shape, Scrutiny::InGroup).await?;
+        let t = self.holder.key.product(&points, &factors).await?;
+        let fields = [&realm.fingerprint.bind(header.policy)[..], &header.masked, &t.encode()].concat();
+        Ok(frame(Kind::ShortCiphertext, &realm.fingerprint, &fields))
+    }
+}
+
+impl<C: Curve> Cached for TransformKey<C> {
+    fn weight(&self) -> usize {
+        self.holder.realm.weight + self.holder.weight()
+    }
+}
+
+/// z, and A^(1/z) to check the proxy's answers with.
+pub struct RetrievalKey<C: Curve> {
+    fingerprint: Fingerprint,
+    pub(crate) z: Zeroizing<C::Scalar>,
+    pub(crate) blinded_a: C::Gt,
+}
+
+impl<C: Curve> RetrievalKey<C> {
+    /// Reads a stored form.
+    pub async fn from_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
+        let parse = async {
+            let (suite, mut reader) = open_stored(stored, Kind::RetrievalKey)?;
+            context.scheme(suite)?;
+            let fingerprint = Fingerprint { suite, digest: reader.array()? };
+            let (z, blinded_a) = (Zeroizing::new(read_scalar(&mut reader)?), read_target(&mut reader)?);
+            reader.finish()?;
+            Ok(Self { fingerprint, z, blinded_a })
+        };
+        context.parsed(stored, parse).await
+    }
+
+    /// The stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        seal_stored(Kind::RetrievalKey, self.fingerprint.suite, |writer| {
+            writer.raw(&self.fingerprint.digest).raw(&self.z.to_bytes()).raw(&self.blinded_a.encode());
+        })
+    }
+
+    /// Its authority.
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.fingerprint
+    }
+
+    /// The file key, from a short header. A caller that has the long header passes it, and gets that file's key only.
+    pub fn finish(&self, short: &[u8], own: Option<&Header<'_>>) -> Result<FileKey> {
+        let (suite, authority, mut reader) = unframe(short, Kind::ShortCiphertext)?;
+        let (ctx, masked): (Digest, Masked) = (reader.array()?, reader.array()?);
+        if let Some(own) = own {
+            self.fingerprint.recognise(own.suite, &own.authority)?;
+            let expected = (own.suite, own.authority, self.fingerprint.bind(own.policy), own.masked);
+            if (suite, authority, ctx, masked) != expected {
+                return Err(wrong_answer());
+            }
+        }
+        self.fingerprint.recognise(suite, &authority)?;
+        // An element of small order would give away z modulo that order, so z touches nothing before this check.
+        let t: C::Gt = read_target(&mut reader)?;
+        reader.finish()?;
+
+        let file_key = mask(&ctx, &*Zeroizing::new(t.pow(&self.z)), &masked);
+        let s = derive_s::<C::Scalar>(&ctx, &file_key);
+        if bool::from(self.blinded_a.pow(&s).ct_eq(&t)) { Ok(file_key) } else { Err(wrong_answer()) }
+    }
+}
+
+impl<C: Curve> Cached for RetrievalKey<C> {
+    fn weight(&self) -> usize {
+        size_of::<Self>() + 256
+    }
+}
+
+fn wrong_answer() -> Error {
+    let causes = "the file was changed, the proxy's answer is wrong, or the retrieval key is not its transform key's";
+    Code::Integrity.error(format!("The short header does not open: {causes}"))
+}
