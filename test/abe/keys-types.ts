@@ -1,0 +1,33 @@
+// Compiled, never run: see keys-types.test.js.
+
+import { Authority, decrypt, encrypt, SecretKey } from "abke/abe";
+
+const authority = await Authority.create({
+  schema: { nurse: "flag", clearance: { type: "uint", bits: 4 }, ward: { type: "enum", values: ["icu", "er"] } },
+});
+const key = await authority.issue({ nurse: true, clearance: 4, ward: "icu" });
+const sealed = await encrypt(authority.publicKey, "nurse", "record");
+await decrypt(await key.delegate(["nurse"]), sealed);
+await decrypt(authority, sealed);
+export const general: [Authority, SecretKey] = [authority, key];
+export const ward: "icu" | "er" | undefined = key.values.ward;
+
+// @ts-expect-error: no such field
+await authority.issue({ nruse: true, clearance: 4, ward: "icu" });
+// @ts-expect-error: a missing field
+await authority.issue({ nurse: true, ward: "icu" });
+// @ts-expect-error: no such value
+await authority.issue({ clearance: 4, ward: "day" });
+// @ts-expect-error: no such field
+await key.delegate(["doctor"]);
+// @ts-expect-error: not a flag
+await authority.issue(["clearance"]);
+// @ts-expect-error: no such scheme
+await Authority.create({ scheme: "fame" });
+// @ts-expect-error: not a public key
+await encrypt(authority, "nurse", "record");
+
+const loose = await Authority.create();
+await loose.issue({ anything: true, number: 1, word: "text" });
+await loose.issue(["any", "flags"]);
+await (await SecretKey.from("")).delegate(["anything"]);

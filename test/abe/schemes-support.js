@@ -1,0 +1,40 @@
+import { readFileSync } from "node:fs";
+import { Authority, AuthorityPublicKey, RetrievalKey, SecretKey, TransformKey } from "abke/abe";
+
+export const CLASSES = { Authority, AuthorityPublicKey, SecretKey, TransformKey, RetrievalKey };
+
+const CURVES = ["bls12-381", "bn254"];
+
+/** Each scheme and placement, with a goal that picks it. */
+const VARIANTS = [
+  ["ac17-lu", "OE", "encrypt"],
+  ["ac17-lu", "OK", "keygen"],
+  ["ac17", "OE", "encrypt"],
+  ["ac17", "OK", "keygen"],
+  ["ac17", "OD", "decrypt"],
+  ["wat11-i", "OE", "keygen+encrypt"],
+  ["wat11-i", "OK", "keygen"],
+  ["wat11-iv", "OE", "encrypt+decrypt"],
+  ["wat11-iv", "OK", "keygen"],
+  ["wat11-iv-g2", "only", "decrypt"],
+  ["rw13", "OE", "decrypt"],
+  ["rw13", "OK", "keygen"],
+];
+
+export const SUITES = CURVES.flatMap((curve) =>
+  VARIANTS.map(([scheme, placement, optimize]) => ({ curve, scheme, placement, optimize })),
+);
+
+export const fixtureUrl = ({ curve, scheme, placement }) =>
+  new URL(`../fixtures/encryption/${curve}.${scheme}.${placement}.json`, import.meta.url);
+export const readFixture = (suite) => JSON.parse(readFileSync(fixtureUrl(suite), "utf8"));
+
+export const fromBase64 = (text) => new Uint8Array(Buffer.from(text, "base64"));
+export const text = (bytes) => new TextDecoder().decode(bytes);
+
+/** The code that a call fails with, or `undefined`. */
+export const codeOf = (promise) =>
+  promise.then(
+    () => undefined,
+    (error) => error.code ?? error,
+  );
