@@ -101,7 +101,7 @@ export class Wire {
     this.#awaitedBytes = maxBytes;
     const first = await this.#nextFrame();
     if (first.length < LENGTH_BYTES) throw this.#refuse("a message has no length");
-    const length = new DataView(first.buffer, first.byteOffset).getUint32(0);
+    const length = new DataView(first.buffer, first.byteOffset, first.length).getUint32(0);
     if (length > maxBytes) throw this.#refuse(`a message has ${length} bytes, where the limit is ${maxBytes}`);
 
     const framed = new Uint8Array(LENGTH_BYTES + length);
