@@ -1,0 +1,106 @@
+/** How a benchmark is declared. A suite is a table, a case is a row, and each round of a case reads its columns. */
+
+import type { CurveName } from "abke";
+import type { LoginSpec, Ticket } from "./logins.js";
+import type { Remote } from "./remote.js";
+import type { Service } from "./service.js";
+
+export interface Settings {
+  curve: CurveName;
+  /** Fewer cases and the fewest rounds: enough to see that everything works. */
+  quick: boolean;
+}
+
+/** Of `memory` the largest reading counts. Of the others, the median. */
+export type Unit = "ms" | "bytes" | "memory" | "times" | "percent" | "number";
+
+export interface Quantity {
+  value: number;
+  unit: Unit;
+}
+
+/** By column. What a platform cannot measure is left undefined. */
+export type Readings = Record<string, Quantity | string | undefined>;
+
+/** A bound on a median: in P for a time, and otherwise in the column's own unit. */
+export type Target = { atMost: number } | { atLeast: number };
+
+/** What a case may ask of Node or of the browser. */
+export interface Context extends Settings {
+  /** All the CPU time of this process so far. A browser does not tell. */
+  cpuMs?(): number;
+  /** How far this process's memory has ever risen above where it began. */
+  peakMemory?(): number;
+  /** Starts another process or worker, which shares no cache with this one. */
+  spawn(): Remote<Service>;
+  /** Starts a login server elsewhere. */
+  serve(spec: LoginSpec): Promise<Ticket & { usage?(): Promise<Usage> }>;
+}
+
+/** What a process has used so far. */
+export interface Usage {
+  cpuMs: number;
+  peakMemory: number;
+}
+
+export type Round = () => Promise<Readings>;
+
+export interface Case {
+  name: string;
+  /** Runs in a fresh process or worker, which ends with the suite. */
+  setUp(context: Context): Promise<Round>;
+  /** It takes one round, with no warm-up. */
+  once?: boolean;
+  /** By column, on BLS12-381. */
+  targets?: Record<string, Target>;
+  /** By column, the milliseconds that a paper reports for its own program and machine. */
+  published?: Record<string, number>;
+  /** Another case of the suite. Each figure is also given as a multiple of that one's. */
+  baseline?: string;
+}
+
+export interface Suite {
+  id: string;
+  title: string;
+  /** One or two sentences on what the figures are. */
+  about: string;
+  /** The columns to show, in as many tables as keep them readable. */
+  tables: string[][];
+  /** The columns to draw. With `scaleEachRow`, bars compare only within their row. */
+  chart?: { columns: string[]; scaleEachRow?: boolean };
+  /** Its bounds are checks on behaviour, and not among the targets for speed and size. */
+  checks?: boolean;
+  cases: Case[];
+}
+
+const inUnit = (unit: Unit) => (value: number | undefined) => (value === undefined ? undefined : { value, unit });
+
+export const ms = inUnit("ms");
+export const bytes = inUnit("bytes");
+export const memory = inUnit("memory");
+export const times = inUnit("times");
+export const percent = inUnit("percent");
+export const number = inUnit("number");
+
+export const MIB = 2 ** 20;
+
+export function range<Item>(length: number, item: (index: number) => Item): Item[] {
+  return Array.from({ length }, (_, index) => item(index));
+}
+
+/** The milliseconds that `work` takes, and its result. */
+export async function timed<Result>(work: () => Result | Promise<Result>): Promise<[number, Result]> {
+  const start = performance.now();
+  const result = await work();
+  return [performance.now() - start, result];
+}
+
+/** The milliseconds for each of the `count` operations that `work` does. */
+export async function timeEach(count: number, work: () => unknown): Promise<number> {
+  return (await timed(work))[0] / count;
+}
+
+/** A wrong answer must not pass for a fast one. */
+export function check(condition: unknown, claim: string): asserts condition {
+  if (!condition) throw new Error(`It should hold that ${claim}`);
+}

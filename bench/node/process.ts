@@ -1,0 +1,55 @@
+/** Child processes, and what this one has used. */
+
+import { fork } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Remote, type Reply, remote } from "../remote.js";
+import type { Service } from "../service.js";
+import type { ServerService } from "./server.js";
+
+/** The bundles run from build/bench. */
+export const root = new URL("../../", import.meta.url);
+
+/** A module of the tests, which is plain JavaScript and so is loaded by its path. */
+export const testSupport = <Module>(name: string): Promise<Module> => import(`${root}test/support/${name}.js`);
+
+/** A child ends when its parent lets go of it, however the parent ends. */
+export function spawn(): Remote<Service & ServerService> {
+  return remote((hear) => {
+    const child = fork(new URL("child.js", import.meta.url), {
+      serialization: "advanced",
+      execArgv: ["--expose-gc"],
+      stdio: ["ignore", 2, 2, "ipc"],
+    });
+    child.on("message", (reply) => hear(reply as Reply));
+    child.on("error", (error) => hear({ error: error.message }));
+    child.on("exit", (code, signal) => hear({ error: `Its process ended with ${signal ?? code}` }));
+    return { post: (request) => child.send(request), stop: () => child.connected && child.disconnect() };
+  });
+}
+
+export function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+export const peakResident = (): number => process.resourceUsage().maxRSS * 1024;
+
+const residentAtStart = process.memoryUsage.rss();
+
+export const peakMemory = (): number => peakResident() - residentAtStart;
+
+/** Resident memory, which covers WebAssembly and workers, and the live part of this thread's heap. */
+export async function memoryAtRest(): Promise<{ resident: number; heap: number }> {
+  // Buffers are freed a little after the collection that finds them dead.
+  for (let pass = 0; pass < 2; pass++) {
+    globalThis.gc?.();
+    await sleep(50);
+  }
+  const { rss, heapUsed, arrayBuffers } = process.memoryUsage();
+  return { resident: rss, heap: heapUsed + arrayBuffers };
+}
+
+/** Sockets, timers and the like that keep this process alive, but for the pipes to its parent and children. */
+export function openHandles(): number {
+  return process.getActiveResourcesInfo().filter((kind) => !/^(Pipe|Process|TTY)Wrap$/.test(kind)).length;
+}

@@ -1,0 +1,69 @@
+/** A login server in a process of its own, so that all of that process's CPU time and memory are the server's. */
+
+import { monitorEventLoopDelay } from "node:perf_hooks";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createServer, type LoginServer } from "abke/server";
+import type { Usage } from "../case.js";
+import { issueLogin, type LoginSpec, type Ticket } from "../logins.js";
+import { cpuMs, memoryAtRest, openHandles, peakMemory, spawn } from "./process.js";
+
+interface ServerSpec extends LoginSpec {
+  workers?: number;
+  audience?: string;
+}
+
+/** Longer than the server waits before it garbles ahead. */
+const IDLE_MS = 30;
+const GLANCE_MS = 10;
+const MOST_GLANCES = 300;
+
+/** Waits for the work that follows a login, which would otherwise run during another case's round. */
+async function settle(): Promise<void> {
+  await sleep(IDLE_MS);
+  for (let glance = 0; glance < MOST_GLANCES; glance++) {
+    const before = cpuMs();
+    await sleep(GLANCE_MS);
+    if (cpuMs() - before < GLANCE_MS / 5) return;
+  }
+}
+
+export type ServerService = ReturnType<typeof createServerService>;
+
+export function createServerService() {
+  let server: LoginServer;
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  return {
+    async listen({ workers, audience, ...spec }: ServerSpec): Promise<Ticket> {
+      const { options, ticket } = await issueLogin(spec);
+      server = await createServer({ ...options, port: 0, workers, audience });
+      return { ...ticket, url: server.url };
+    },
+    async usage(): Promise<Usage> {
+      await settle();
+      return { cpuMs: cpuMs(), peakMemory: peakMemory() };
+    },
+    watchDelay(): void {
+      delay.reset();
+      delay.enable();
+    },
+    /** In milliseconds, since `watchDelay`. */
+    readDelay(): { median: number; p99: number; longest: number } {
+      delay.disable();
+      return { median: delay.percentile(50) / 1e6, p99: delay.percentile(99) / 1e6, longest: delay.max / 1e6 };
+    },
+    memoryAtRest,
+    /** Closes the server. Gives what it still counted as open before that, and the handles that outlive it. */
+    async close(): Promise<{ logins: number; leftOpen: number }> {
+      await settle();
+      const { logins, active } = server.metrics();
+      await server.close();
+      await settle();
+      return { logins, leftOpen: active.connections + active.logins + active.sessions + openHandles() };
+    },
+  };
+}
+
+export async function startServer(spec: ServerSpec) {
+  const { call } = spawn();
+  return { ...(await call("listen", spec)), call, usage: () => call("usage") };
+}

@@ -1,0 +1,22 @@
+import type { Settings, Suite } from "../../case.js";
+import { portableSuites } from "../../suites/index.js";
+import { decodedSuite } from "./decoded.js";
+import { downloadSuite } from "./download.js";
+import { scaleSuite, streamMemorySuite } from "./growth.js";
+import { linkSuite, loadSuite } from "./network.js";
+import { soakSuite } from "./soak.js";
+import { timingSuite } from "./timing.js";
+
+export function allSuites(settings: Settings): Suite[] {
+  return [
+    ...portableSuites(settings),
+    decodedSuite(),
+    streamMemorySuite(),
+    downloadSuite(),
+    linkSuite(settings),
+    loadSuite(settings),
+    ...(settings.quick ? [] : [scaleSuite()]),
+    timingSuite(),
+    soakSuite(settings),
+  ];
+}
