@@ -32,13 +32,32 @@ function glueFactory(glue) {
   return `export function createGlue() {\n${body}\nreturn { init: __wbg_init, initSync, Task };\n}\n`;
 }
 
+/**
+ * Drops the custom sections, which come last and hold the functions' names. A profiler wants them: set ABKE_KEEP_NAMES.
+ * @param {Buffer} wasm
+ */
+function withoutNames(wasm) {
+  let offset = 8;
+  while (wasm[offset]) {
+    let [size, shift] = [0, 0];
+    do {
+      size += (wasm.readUInt8(++offset) & 0x7f) << shift;
+      shift += 7;
+    } while (wasm.readUInt8(offset) & 0x80);
+    offset += 1 + size;
+  }
+  return wasm.subarray(0, offset);
+}
+
 /** @param {string[]} prefixes */
 function writeModules(prefixes) {
   const glues = new Set();
-  for (const module of MODULES.filter(({ name }) => prefixes.some((prefix) => name.startsWith(prefix)))) {
+  for (const module of MODULES.filter(({ name }) =>
+    prefixes.some((prefix) => name.startsWith(prefix) || name.replace("visitor", "login").startsWith(prefix)),
+  )) {
     const { wasm, glue } = buildModule(module);
     // Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
-    const packed = gzipSync(wasm, { level: 9 }).toString("base64");
+    const packed = gzipSync(process.env.ABKE_KEEP_NAMES ? wasm : withoutNames(wasm), { level: 9 }).toString("base64");
     const folder = module.job === "reference" ? join(root, "build") : generated;
     write(join(folder, `${module.name}.wasm.js`), `export default "${packed}";\n`);
     write(join(generated, "glue.js"), glueFactory(glue));

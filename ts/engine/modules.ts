@@ -11,6 +11,13 @@ export type EngineModule = () => Promise<{ default: string }>;
 
 export const policyModule: EngineModule = () => import("./generated/policy.wasm.js");
 
+/** What a page needs to hold an ELH credential and log in with it. */
+export const visitorModules: Record<CurveName, EngineModule> = {
+  "bls12-381": () => import("./generated/visitor-bls12-381.wasm.js"),
+  bn254: () => import("./generated/visitor-bn254.wasm.js"),
+};
+
+/** Everything of logins: issuers, servers and IBE too. */
 export const loginModules: Record<CurveName, EngineModule> = {
   "bls12-381": () => import("./generated/login-bls12-381.wasm.js"),
   bn254: () => import("./generated/login-bn254.wasm.js"),

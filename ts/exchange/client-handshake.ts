@@ -78,10 +78,12 @@ export class PreparedLogin {
   #hello: Flight | undefined;
   #running = false;
 
-  private constructor(runner: Runner, curves: readonly CurveName[]) {
+  private constructor(runner: Runner, credentials: readonly Credential[]) {
+    const curves = [...new Set(credentials.map(({ issuer }) => issuer.curve))];
+    const visitor = credentials.every(({ issuer }) => issuer.scheme === "elh");
     this.#runner = runner;
     this.#curves = curves.length ? curves : ["bls12-381"];
-    this.#suite = { curve: this.#curves[0] as CurveName, scheme: "elh" };
+    this.#suite = { curve: this.#curves[0] as CurveName, scheme: "elh", visitor };
   }
 
   /** Does all the loading and checking that could otherwise show in the timing of the handshake. */
@@ -92,13 +94,13 @@ export class PreparedLogin {
     if (typeof ahead !== "boolean") throw invalidArgument("ahead must be true or false");
 
     const large = circuits !== undefined || credentials.map(bytesOf).some(isLarge);
-    const login = new PreparedLogin(runnerFor({ large }), [...new Set(credentials.map(({ issuer }) => issuer.curve))]);
+    const login = new PreparedLogin(runnerFor({ large }), credentials);
     const secret = webCrypto().getRandomValues(new Uint8Array(32));
     try {
       for (const curve of login.#curves) {
         const held = credentials.filter(({ issuer }) => issuer.curve === curve).map(bytesOf);
         const input = { handle: login.#handle, secret, credentials: held, serverKey, ahead };
-        login.#hello = await callWithCircuits(login.#runner, { curve, scheme: "elh" }, "hello", input, circuits);
+        login.#hello = await callWithCircuits(login.#runner, { ...login.#suite, curve }, "hello", input, circuits);
       }
       return login;
     } catch (error) {
@@ -130,7 +132,7 @@ export class PreparedLogin {
   discard(): void {
     this.#hello = undefined;
     if (this.#running) return;
-    for (const curve of this.#curves) release(this.#runner, { curve, scheme: "elh" }, this.#handle);
+    for (const curve of this.#curves) release(this.#runner, { ...this.#suite, curve }, this.#handle);
   }
 
   /** Returns the key message, or sends a decline and throws. */
@@ -161,7 +163,7 @@ export class PreparedLogin {
   /** With no credential on the offer's curve, the first module finds none that fits, and declines. */
   async #moveTo(curve: CurveName, scheme: LoginScheme, offer: object): Promise<void> {
     const moves = curve !== this.#suite.curve && this.#curves.includes(curve);
-    this.#suite = { curve: moves ? curve : this.#suite.curve, scheme };
+    this.#suite = { ...this.#suite, curve: moves ? curve : this.#suite.curve, scheme };
     if (moves) await this.#step("readOffer", offer);
   }
 

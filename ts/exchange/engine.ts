@@ -2,7 +2,7 @@
 
 import { type Bytes, isBytes } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
-import { type CurveName, loginModules } from "../engine/modules.js";
+import { type CurveName, loginModules, visitorModules } from "../engine/modules.js";
 import { readPreamble } from "../engine/preamble.js";
 import type { Runner } from "../engine/runner.js";
 import { runnerFor } from "../engine/worker.js";
@@ -13,7 +13,12 @@ export type LoginScheme = "elh" | "ibe";
 export interface Suite {
   readonly curve: CurveName;
   readonly scheme: LoginScheme;
+  /** Whether the smaller module will do. Calls that share a handle must agree on this. */
+  readonly visitor?: boolean;
 }
+
+/** The operations that the smaller module has for ELH, beside the client's steps. */
+const VISITOR_VERBS = ["readCredential", "readIssuerKey", "requestBlind", "finishBlind", "delegate"];
 
 /** The size of a stored credential or key of about a hundred bits. */
 const LARGE_BYTES = 16 * 1024;
@@ -30,12 +35,15 @@ export function isLarge(bytes: Uint8Array): boolean {
 }
 
 export function call<Output>(runner: Runner, suite: Suite, verb: string, input: object): Promise<Output> {
-  return runner.call(loginModules[suite.curve], `login.${verb}`, { ...input, scheme: suite.scheme });
+  const modules = suite.visitor ? visitorModules : loginModules;
+  return runner.call(modules[suite.curve], `login.${verb}`, { ...input, scheme: suite.scheme });
 }
 
 /** A call that keeps no state, in the module and on the thread that suit the `stored` object. */
 export function callOn<Output>(stored: Uint8Array, verb: string, input: object): Promise<Output> {
-  return call(runnerFor({ large: isLarge(stored) }), suiteOf(stored), verb, input);
+  const suite = suiteOf(stored);
+  const visitor = suite.scheme === "elh" && VISITOR_VERBS.includes(verb);
+  return call(runnerFor({ large: isLarge(stored) }), { ...suite, visitor }, verb, input);
 }
 
 /** Frees the state behind a handle. It cannot fail: a runner that has died took the state with it. */

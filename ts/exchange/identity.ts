@@ -12,7 +12,7 @@ interface IdentityData {
 
 /** Ed25519 is the same in every login module. */
 function run<Output>(verb: string, input: object): Promise<Output> {
-  return call(here, { curve: "bls12-381", scheme: "elh" }, verb, input);
+  return call(here, { curve: "bls12-381", scheme: "elh", visitor: verb === "readServerKey" }, verb, input);
 }
 
 /**

@@ -30,6 +30,6 @@ pub use explain::{Condition, Explanation};
 pub use geo::Point;
 pub use policy::Policy;
 pub use schema::{Field, Schema};
-pub use text::{is_hidden, normalize, shown, sorted_order};
+pub use text::{is_hidden, normalize, shown, sorted_order, use_normalizer};
 pub use types::{Choices, Type};
 pub use values::{Value, Values};

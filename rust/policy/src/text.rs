@@ -1,16 +1,24 @@
 //! Names and strings: normalising, quoting, ordering and suggesting.
 
 use core::cmp::Ordering;
-
-use unicode_normalization::UnicodeNormalization;
+use std::sync::OnceLock;
 
 const SHOWN_CHARACTERS: usize = 64;
 /// Bounds the search for a near name, in cells of edit-distance tables.
 const SUGGESTION_WORK: usize = 2_000_000;
 
+static NORMALIZER: OnceLock<fn(&str) -> String> = OnceLock::new();
+
+/// Sets the function that gives NFC. A WebAssembly build has no tables of its own, and must call this first.
+pub fn use_normalizer(nfc: fn(&str) -> String) {
+    NORMALIZER.get_or_init(|| nfc);
+}
+
 /// The NFC form, in which all names and text values are compared.
 pub fn normalize(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+    #[cfg(not(target_family = "wasm"))]
+    use_normalizer(|text| unicode_normalization::UnicodeNormalization::nfc(text).collect());
+    NORMALIZER.get().filter(|_| !text.is_ascii()).map_or_else(|| text.to_owned(), |nfc| nfc(text))
 }
 
 /// Characters that a reader cannot see, or that move the text around them: controls, blanks other than the space,

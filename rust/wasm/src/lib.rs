@@ -8,7 +8,7 @@
 mod abe;
 #[cfg(feature = "hazmat")]
 mod hazmat;
-#[cfg(feature = "login")]
+#[cfg(feature = "visitor")]
 mod login;
 #[cfg(feature = "policy")]
 mod policy;
@@ -24,7 +24,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use zeroizing_alloc::ZeroAlloc;
 
 /// The one curve that this module is built for.
-#[cfg(all(any(feature = "abe", feature = "hazmat", feature = "login"), not(feature = "bn254")))]
+#[cfg(all(any(feature = "abe", feature = "hazmat", feature = "visitor"), not(feature = "bn254")))]
 type SelectedCurve = abke_curves::Bls12_381;
 #[cfg(feature = "bn254")]
 type SelectedCurve = abke_curves::Bn254;
@@ -32,6 +32,13 @@ type SelectedCurve = abke_curves::Bn254;
 /// Wipes all freed memory, which covers the copies that growing vectors and the glue leave behind.
 #[global_allocator]
 static ALLOCATOR: ZeroAlloc<System> = ZeroAlloc(System);
+
+#[wasm_bindgen]
+extern "C" {
+    /// NFC. The platform's tables save a page 70 KB.
+    #[wasm_bindgen(js_namespace = ["String", "prototype", "normalize"], js_name = call)]
+    fn normalize(text: &str) -> String;
+}
 
 /// One call in progress.
 #[wasm_bindgen]
@@ -42,6 +49,7 @@ impl Task {
     /// `request` encodes `{ operation, seed, input }`. The seed is the call's only source of randomness.
     #[wasm_bindgen(constructor)]
     pub fn new(request: Vec<u8>) -> Self {
+        abke_policy::use_normalizer(normalize);
         Self(Box::pin(async move {
             let request = Data::read(&mut Reader::new(&request, "request"))?;
             let mut rng = Rng::from_seed(&request.get("seed").array::<32>()?);
@@ -67,7 +75,7 @@ async fn dispatch(operation: &str, input: &Data, rng: &mut Rng) -> Result<Data> 
         Some(("abe", verb)) => abe::run(verb, input, rng).await,
         #[cfg(feature = "hazmat")]
         Some(("hazmat", verb)) => hazmat::run(verb, input, rng).await,
-        #[cfg(feature = "login")]
+        #[cfg(feature = "visitor")]
         Some(("login", verb)) => login::run(verb, input, rng).await,
         #[cfg(feature = "policy")]
         Some(("policy", verb)) => policy::run(verb, input, rng).await,

@@ -3,19 +3,19 @@
 use core::any::Any;
 
 use abke_exchange::ServerKey;
-use abke_exchange::ase::{Elh, Ibe};
+use abke_exchange::ase::Elh;
 use abke_exchange::handshake::client::{ExpectAccept, ExpectChallenge, ExpectOffer, ExpectOpen, Offered};
 use abke_exchange::handshake::{Refusal, Wallet};
 use abke_policy::login::Circuits;
 use abke_wire::{Code, Data, Kind, Preamble, Reader, Result, Rng};
 
-use super::{Scheme, describe_flight, describe_secrets, store};
+use super::{OtherScheme, Scheme, describe_flight, describe_secrets, store};
 use crate::SelectedCurve;
 
 /// What the client brings to a login. Nothing looks inside until the visitor has approved.
 struct Belongings {
     /// A [`Wallet`] for each scheme.
-    wallets: [Box<dyn Any>; 2],
+    wallets: Vec<Box<dyn Any>>,
     circuits: Circuits,
 }
 
@@ -36,7 +36,10 @@ async fn wallet<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Box<dyn Any>> 
 /// The key shares come from `secret`, so that each curve's module can start the same login.
 pub async fn hello(input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> {
     let pinned = input.get("serverKey").optional().map(|key| ServerKey::from_stored(key.bytes()?)).transpose()?;
-    let wallets = [wallet::<Elh<SelectedCurve>>(input, rng).await?, wallet::<Ibe<SelectedCurve>>(input, rng).await?];
+    let mut wallets = vec![wallet::<Elh<SelectedCurve>>(input, rng).await?];
+    if cfg!(feature = "login") {
+        wallets.push(wallet::<OtherScheme>(input, rng).await?);
+    }
     let (state, flight) = ExpectOffer::hello(pinned, &mut Rng::from_seed(&input.get("secret").array::<32>()?));
     store::put(input, (state, Belongings { wallets, circuits }))?;
     Ok(describe_flight(flight, None))
