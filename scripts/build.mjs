@@ -49,15 +49,26 @@ function withoutNames(wasm) {
   return wasm.subarray(0, offset);
 }
 
+/**
+ * Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
+ * Zopfli saves another 5% but takes seconds, so it is kept for the download that is nearest its budget.
+ * @param {import("./modules.mjs").Module} module
+ * @param {Buffer} wasm
+ */
+async function pack({ job }, wasm) {
+  if (job !== "visitor") return gzipSync(wasm, { level: 9 }).toString("base64");
+  const { gzipAsync } = await import("@gfx/zopfli");
+  return Buffer.from(await gzipAsync(wasm, { numiterations: 1 })).toString("base64");
+}
+
 /** @param {string[]} prefixes */
-function writeModules(prefixes) {
+async function writeModules(prefixes) {
   const glues = new Set();
   for (const module of MODULES.filter(({ name }) =>
     prefixes.some((prefix) => name.startsWith(prefix) || name.replace("visitor", "login").startsWith(prefix)),
   )) {
     const { wasm, glue } = buildModule(module);
-    // Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
-    const packed = gzipSync(process.env.ABKE_KEEP_NAMES ? wasm : withoutNames(wasm), { level: 9 }).toString("base64");
+    const packed = await pack(module, process.env.ABKE_KEEP_NAMES ? wasm : withoutNames(wasm));
     const folder = module.job === "reference" ? join(root, "build") : generated;
     write(join(folder, `${module.name}.wasm.js`), `export default "${packed}";\n`);
     write(join(generated, "glue.js"), glueFactory(glue));
@@ -81,7 +92,7 @@ async function writeWorkerScript() {
 const prefixes = process.argv.slice(2);
 ensurePackages();
 if (!prefixes.length) rmSync(dist, { recursive: true, force: true });
-writeModules(prefixes.length ? prefixes : [""]);
+await writeModules(prefixes.length ? prefixes : [""]);
 runPackage("typescript/bin/tsc", []);
 await writeWorkerScript();
 if (existsSync(join(dist, "cli", "main.js"))) chmodSync(join(dist, "cli", "main.js"), 0o755);
