@@ -1,11 +1,14 @@
-/** The demo's one server, on loopback. */
+/** The demo's one server, on loopback: the pages, the issuers, the login server and the decryption proxy. */
 
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
+import { createProxy } from "abke/server";
 import { fileRoutes } from "./server/files.js";
 import { HttpError, sendError } from "./server/http.js";
+import { createIssuers } from "./server/issuers.js";
+import { mountLogin } from "./server/login.js";
 
 export interface Demo {
   url: string;
@@ -30,12 +33,17 @@ const HEADERS = {
 };
 
 export async function startDemo({ port }: { port: number }): Promise<Demo> {
-  const routes = await fileRoutes(fileURLToPath(new URL("public", import.meta.url)));
+  const files = await fileRoutes(fileURLToPath(new URL("public", import.meta.url)));
+  const issuers = await createIssuers();
   const http = createServer({ requestTimeout: 30_000 });
   await once(http.listen(port, "127.0.0.1"), "listening");
+  const login = await mountLogin(http, issuers.publicKeys);
+  const proxy = await createProxy({ path: "/proxy", workers: 1 });
+  const routes = { ...files, ...issuers.routes, ...login.routes };
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    if (request.url?.startsWith("/proxy/")) return proxy.handler(request, response);
     const method = request.method === "HEAD" ? "GET" : request.method;
     const route = routes[`${method} ${request.url?.split("?")[0]}`];
     if (!route) throw new HttpError(404, "There is nothing here");
@@ -46,6 +54,7 @@ export async function startDemo({ port }: { port: number }): Promise<Demo> {
   return {
     url: `http://127.0.0.1:${(http.address() as AddressInfo).port}`,
     async close() {
+      await Promise.all([login.close(), proxy.close({ timeout: 1000 })]);
       const closed = once(http.close(), "close");
       http.closeAllConnections();
       await closed;
