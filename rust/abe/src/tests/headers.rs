@@ -4,7 +4,7 @@ use abke_curves::{Bls12_381, Bn254, Curve, Group};
 use abke_wire::{Code, Placement, Preamble, Rng, SchemeId, block_on};
 use serde_json::json;
 
-use super::{DEFAULT, Sealed, VARIANTS, World, code, flags, on_both_curves, worlds};
+use super::{DEFAULT, Sealed, VARIANTS, World, code, flags, on_both_curves, with_a_large_stack, worlds};
 use crate::points::{Column, Points};
 use crate::{Context, Header, SecretKey};
 
@@ -138,22 +138,24 @@ fn rows_that_cancel_do_not_trap<C: Curve>() {
 
 #[test]
 fn a_bad_policy_in_a_header_is_damage() {
-    let mut world = World::<Bn254>::new(DEFAULT, &json!({ "a": "flag", "b": "flag", "born": "date" }));
-    let key = world.issue(json!({ "a": true, "born": "1990-04-01" }));
-    let sealed = world.seal("a or b");
-    let (deep, long, wide) = ("(".repeat(300), "a".repeat(300_000), vec!["a"; 10_001].join(" or "));
-    assert_eq!(code(Header::from_bytes(&world.forge(&sealed, &long, &sealed.points))), Some(Code::Malformed));
-    let not_canonical = ["a  or b", "a OR b", "(a or b)", "a || b", "born <= today"];
-    for policy in
-        ["", "a or", "a or z", "true", "a", "a or b or a", &deep, &long, &wide].into_iter().chain(not_canonical)
-    {
-        let header = world.forge(&sealed, policy, &sealed.points);
-        assert_eq!(code(world.open(&key, &header)), Some(Code::Malformed), "{policy:.20}");
-        assert_eq!(
-            code(Header::from_bytes(&header).and_then(|header| key.check(&world.context, &header))),
-            Some(Code::Malformed)
-        );
-    }
+    with_a_large_stack(|| {
+        let mut world = World::<Bn254>::new(DEFAULT, &json!({ "a": "flag", "b": "flag", "born": "date" }));
+        let key = world.issue(json!({ "a": true, "born": "1990-04-01" }));
+        let sealed = world.seal("a or b");
+        let (deep, long, wide) = ("(".repeat(300), "a".repeat(300_000), vec!["a"; 10_001].join(" or "));
+        assert_eq!(code(Header::from_bytes(&world.forge(&sealed, &long, &sealed.points))), Some(Code::Malformed));
+        let not_canonical = ["a  or b", "a OR b", "(a or b)", "a || b", "born <= today"];
+        for policy in
+            ["", "a or", "a or z", "true", "a", "a or b or a", &deep, &long, &wide].into_iter().chain(not_canonical)
+        {
+            let header = world.forge(&sealed, policy, &sealed.points);
+            assert_eq!(code(world.open(&key, &header)), Some(Code::Malformed), "{policy:.20}");
+            assert_eq!(
+                code(Header::from_bytes(&header).and_then(|header| key.check(&world.context, &header))),
+                Some(Code::Malformed)
+            );
+        }
+    });
 }
 
 #[test]

@@ -85,6 +85,11 @@ fn worlds<C: Curve>() -> impl Iterator<Item = World<C>> {
     VARIANTS.into_iter().map(move |variant| World::within(&context, variant, &flags(), "").unwrap())
 }
 
+/// Unoptimised, the parser needs more stack for the deepest policy than a test's thread has.
+fn with_a_large_stack(test: fn()) {
+    std::thread::Builder::new().stack_size(16 << 20).spawn(test).unwrap().join().unwrap();
+}
+
 fn code<T>(result: Result<T>) -> Option<Code> {
     result.err().map(|error| error.code)
 }

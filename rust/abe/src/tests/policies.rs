@@ -5,7 +5,7 @@ use abke_policy::Policy;
 use abke_wire::{Code, Data, Rng, SchemeId};
 use serde_json::{Value, json};
 
-use super::{DEFAULT, NOW, VARIANTS, World, code, flags, on_both_curves};
+use super::{DEFAULT, NOW, VARIANTS, World, code, flags, on_both_curves, with_a_large_stack};
 use crate::Context;
 
 on_both_curves!(the_cases_give_their_verdicts, random_policies_follow_the_evaluator);
@@ -159,11 +159,13 @@ fn policy_text_stops_at_its_limit() {
 
 #[test]
 fn nesting_stops_at_its_limit() {
-    let mut world = World::<Bn254>::new(DEFAULT, &flags());
-    let key = world.issue(json!(["a"]));
-    let wrap = |inner: String, level: usize| format!("{} ({inner})", ["a and", "b or"][level % 2]);
-    assert!(world.opens(&key, &(0..256).fold("b or a".to_owned(), wrap)));
-    assert_eq!(code(world.try_seal(&(0..257).fold("b or a".to_owned(), wrap))), Some(Code::LimitExceeded));
+    with_a_large_stack(|| {
+        let mut world = World::<Bn254>::new(DEFAULT, &flags());
+        let key = world.issue(json!(["a"]));
+        let wrap = |inner: String, level: usize| format!("{} ({inner})", ["a and", "b or"][level % 2]);
+        assert!(world.opens(&key, &(0..256).fold("b or a".to_owned(), wrap)));
+        assert_eq!(code(world.try_seal(&(0..257).fold("b or a".to_owned(), wrap))), Some(Code::LimitExceeded));
+    });
 }
 
 #[test]
