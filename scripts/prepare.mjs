@@ -1,9 +1,23 @@
-// npm runs this after `npm ci`, before `npm pack`, and when the package is installed from git.
-// Only the last two need a build, and npm does those under the commands "pack", "publish" and "install".
+// Builds the package when npm needs dist/: to pack it, link it, or install it from git or a folder.
+//
+// npm also runs this after it installs a checkout's own dependencies, which should be quick and need no Rust.
+// That one case is skipped. In any doubt this builds, because a package without dist/ would install and not work.
 
-import { existsSync } from "node:fs";
+import { realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { root } from "./shell.mjs";
+import { MODULES } from "./modules.mjs";
+import { root, run } from "./shell.mjs";
 
-const isInstallInCheckout = ["ci", "install"].includes(process.env.npm_command ?? "") && existsSync(join(root, ".git"));
-if (!isInstallInCheckout) await import("./build.mjs");
+function isInstallingOwnDependencies() {
+  const { npm_command: command, npm_config_local_prefix: project, npm_config_global: global } = process.env;
+  if ((command !== "ci" && command !== "install") || !project || global === "true") return false;
+  // Only npm is known to run this a second time, for the project that asked for the git dependency.
+  if (!process.env.npm_config_user_agent?.startsWith("npm/")) return false;
+  return realpathSync(project) === realpathSync(root);
+}
+
+if (!isInstallingOwnDependencies()) {
+  const shipped = MODULES.filter(({ job }) => job !== "reference").map(({ name }) => name);
+  rmSync(join(root, "dist"), { recursive: true, force: true });
+  run(process.execPath, ["scripts/build.mjs", ...shipped]);
+}

@@ -1,0 +1,44 @@
+import { cpSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { node, root, run } from "../support/programs.js";
+import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
+
+// Each build here finds the modules in the cache, where the checkout's own build left them.
+const TIMEOUT = 400_000;
+
+let folder, repository;
+
+beforeAll(async () => {
+  folder = temporaryFolder();
+  repository = join(folder, "abke");
+  const { stdout } = await run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  for (const file of stdout.split("\0").filter((name) => name && existsSync(join(root, name)))) {
+    cpSync(join(root, file), join(repository, file));
+  }
+  const settings = ["user.name=test", "user.email=test@example.org", "commit.gpgsign=false"].flatMap((s) => ["-c", s]);
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "The working files"]]) {
+    await run("git", [...settings, ...args], { cwd: repository });
+  }
+});
+
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+test("installed from a git URL, it logs in and encrypts", { timeout: TIMEOUT }, async () => {
+  const project = join(folder, "site");
+  await createProject(project, `git+${pathToFileURL(repository)}`);
+  expect((await node(["node.cjs", "import"], { cwd: project })).stdout).toBe(NODE_OUTPUT);
+});
+
+test("in a clean clone `npm ci` builds nothing, and `npm pack` builds and prints only the file's name", {
+  timeout: TIMEOUT,
+}, async () => {
+  await run("npm", ["ci", "--prefer-offline", "--no-audit"], { cwd: repository });
+  expect(existsSync(join(repository, "dist"))).toBe(false);
+
+  const { stdout } = await run("npm", ["pack"], { cwd: repository });
+  expect(stdout).toMatch(/^abke-[\w.-]+\.tgz\n$/);
+  const listing = await run("tar", ["-tzf", stdout.trim()], { cwd: repository });
+  expect(listing.stdout).toContain("package/dist/engine/generated/login-bls12-381.wasm.js");
+});
