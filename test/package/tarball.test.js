@@ -160,7 +160,7 @@ describe("in Chromium", () => {
     afterAll(() => site?.close());
 
     test.for([
-      { job: "login", expected: "hello yourself", module: "login-bls12-381" },
+      { job: "login", expected: "hello yourself", module: "visitor-bls12-381" },
       { job: "encryption", expected: "a record", module: "abe-bls12-381" },
     ])(
       `runs the $job page${splits ? ", which fetches one module and keeps to its budget" : ""}`,

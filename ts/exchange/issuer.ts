@@ -128,7 +128,12 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * @throws `INVALID_ARGUMENT`, naming the field, or for a link that is spent or has no ledger; `CONNECTION` if the
    * ledger fails
    */
-  async issue(values: Values<S> | readonly FlagName<S>[], options?: IssueOptions): Promise<Credential<S>> {
+  async issue<Own extends Schema>(
+    // Naming the schema through `this` lets an issuer of any schema pass as a plain `Issuer`.
+    this: Issuer<Own>,
+    values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
+    options?: IssueOptions,
+  ): Promise<Credential<Own>> {
     const input = this.#statement(values, checkOptions(options, "issue", ["expires", "link"]));
     const { credential, link } = await callOn<{ credential: CredentialData; link?: Bytes }>(
       input.issuer,
@@ -153,7 +158,11 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * app.post("/offer", async (request, response) => response.end(await issuer.offer(request.user.attributes)));
    * @throws `INVALID_ARGUMENT`, naming the field, or with `"ibe"`, where `issue` already hides logins from the issuer
    */
-  async offer(values: Values<S> | readonly FlagName<S>[], options?: OfferOptions): Promise<Uint8Array<ArrayBuffer>> {
+  async offer<Own extends Schema>(
+    this: Issuer<Own>,
+    values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
+    options?: OfferOptions,
+  ): Promise<Uint8Array<ArrayBuffer>> {
     const { timeout = OFFER_TIMEOUT_MS, ...rest } = checkOptions(options, "offer", ["expires", "link", "timeout"]);
     const statement = this.#statement(values, rest);
     const deadline = statement.now + Math.ceil(integerOption(timeout, "timeout", 1) / 1000);
