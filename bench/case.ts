@@ -27,9 +27,7 @@ export type Target = { atMost: number } | { atLeast: number };
 
 /** What a case may ask of Node or of the browser. */
 export interface Context extends Settings {
-  /** All the CPU time of this process so far. A browser does not tell. */
-  cpuMs?(): number;
-  /** How far this process's memory has ever risen above where it began. */
+  /** How far this process's memory has ever risen above where it began. A browser does not tell. */
   peakMemory?(): number;
   /** Starts another process or worker, which shares no cache with this one. */
   spawn(): Remote<Service>;
@@ -86,18 +84,6 @@ export const MIB = 2 ** 20;
 
 export function range<Item>(length: number, item: (index: number) => Item): Item[] {
   return Array.from({ length }, (_, index) => item(index));
-}
-
-/** The milliseconds that `work` takes, and its result. */
-export async function timed<Result>(work: () => Result | Promise<Result>): Promise<[number, Result]> {
-  const start = performance.now();
-  const result = await work();
-  return [performance.now() - start, result];
-}
-
-/** The milliseconds for each of the `count` operations that `work` does. */
-export async function timeEach(count: number, work: () => unknown): Promise<number> {
-  return (await timed(work))[0] / count;
 }
 
 /** A wrong answer must not pass for a fast one. */

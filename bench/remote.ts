@@ -21,6 +21,7 @@ const DEADLINE_MS = 600_000;
 
 export function remote<Service extends Methods>(start: Start): Remote<Service> {
   let hear: (reply: Reply) => void = () => {};
+  let stopped = false;
   const { post, stop } = start((reply) => hear(reply));
   return {
     call: (method, ...args) =>
@@ -31,9 +32,11 @@ export function remote<Service extends Methods>(start: Start): Remote<Service> {
           if (error === undefined) resolve(result as never);
           else reject(new Error(error));
         };
-        post({ method, args });
+        if (stopped) hear({ error: "Stopped" });
+        else post({ method, args });
       }),
     stop() {
+      stopped = true;
       hear({ error: "Stopped" });
       stop();
     },

@@ -1,6 +1,7 @@
 /** Runs suites. Each case has a process or worker to itself, and the cases of a suite take their rounds in turn. */
 
-import { type Case, type Settings, type Suite, timed } from "./case.js";
+import type { Case, Settings, Suite } from "./case.js";
+import { waited } from "./clock.js";
 import type { Remote } from "./remote.js";
 import { type Row, type Sample, type SuiteResult, summarise } from "./results.js";
 import type { Service } from "./service.js";
@@ -49,7 +50,7 @@ class Trial {
   }
 
   async round(stage: "warmUp" | "measure", unitMs: number): Promise<void> {
-    const [ms, readings] = await timed(() => this.remote.call("round"));
+    const [ms, readings] = await waited(() => this.remote.call("round"));
     this.#spentMs[stage] += ms;
     this.samples[stage].push({ readings, unitMs });
   }

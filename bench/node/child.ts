@@ -2,12 +2,12 @@
 
 import { answer, type Request } from "../remote.js";
 import { createService } from "../service.js";
-import { cpuMs, peakMemory, spawn } from "./process.js";
+import { peakMemory, spawn } from "./process.js";
 import { createServerService, startServer } from "./server.js";
 import { allSuites } from "./suites/index.js";
 
 const service = {
-  ...createService({ cpuMs, peakMemory, spawn, serve: startServer }, allSuites),
+  ...createService({ peakMemory, spawn, serve: startServer }, allSuites),
   ...createServerService(),
 };
 

@@ -27,11 +27,6 @@ export function spawn(): Remote<Service & ServerService> {
   });
 }
 
-export function cpuMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
 export const peakResident = (): number => process.resourceUsage().maxRSS * 1024;
 
 const residentAtStart = process.memoryUsage.rss();

@@ -4,8 +4,9 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createServer, type LoginServer } from "abke/server";
 import type { Usage } from "../case.js";
+import { cpuMs } from "../clock.js";
 import { issueLogin, type LoginSpec, type Ticket } from "../logins.js";
-import { cpuMs, memoryAtRest, openHandles, peakMemory, spawn } from "./process.js";
+import { memoryAtRest, openHandles, peakMemory, spawn } from "./process.js";
 
 interface ServerSpec extends LoginSpec {
   workers?: number;
@@ -17,13 +18,15 @@ const IDLE_MS = 30;
 const GLANCE_MS = 10;
 const MOST_GLANCES = 300;
 
+const spentMs = cpuMs as () => number;
+
 /** Waits for the work that follows a login, which would otherwise run during another case's round. */
 async function settle(): Promise<void> {
   await sleep(IDLE_MS);
   for (let glance = 0; glance < MOST_GLANCES; glance++) {
-    const before = cpuMs();
+    const before = spentMs();
     await sleep(GLANCE_MS);
-    if (cpuMs() - before < GLANCE_MS / 5) return;
+    if (spentMs() - before < GLANCE_MS / 5) return;
   }
 }
 
@@ -40,7 +43,7 @@ export function createServerService() {
     },
     async usage(): Promise<Usage> {
       await settle();
-      return { cpuMs: cpuMs(), peakMemory: peakMemory() };
+      return { cpuMs: spentMs(), peakMemory: peakMemory() };
     },
     watchDelay(): void {
       delay.reset();

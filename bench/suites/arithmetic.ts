@@ -2,7 +2,8 @@
 
 import type { CurveName } from "abke";
 import { type Curve, loadCurve } from "abke/hazmat";
-import { type Case, check, ms, range, type Suite, timeEach } from "../case.js";
+import { type Case, check, ms, range, type Suite } from "../case.js";
+import { stopwatch, timeEach } from "../clock.js";
 import { median } from "../statistics.js";
 
 export type Mcl = typeof import("mcl-wasm");
@@ -27,9 +28,9 @@ export async function pairingUnit(): Promise<() => Promise<number>> {
   const mcl = await loadMcl("bls12-381");
   const { p, q } = mclOperands(mcl, 0);
   const once = (): number => {
-    const start = performance.now();
+    const read = stopwatch();
     mcl.pairing(p, q);
-    return performance.now() - start;
+    return read();
   };
   range(100, once);
   return async () => median(range(3, once));
@@ -103,9 +104,9 @@ async function byNoble(curve: Curve, operation: Operation): Promise<Work | undef
 }
 
 function timeWork(work: Work | undefined): number | undefined {
-  const start = performance.now();
+  const read = stopwatch();
   const count = work?.();
-  return count && (performance.now() - start) / count;
+  return count && read() / count;
 }
 
 function compare(name: string, operation: Operation): Case {

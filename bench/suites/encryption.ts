@@ -10,7 +10,8 @@ import {
   SecretKey,
   transform,
 } from "abke/abe";
-import { bytes, type Case, check, ms, range, type Settings, type Suite, timed } from "../case.js";
+import { bytes, type Case, check, ms, range, type Settings, type Suite } from "../case.js";
+import { timed } from "../clock.js";
 
 export const MESSAGE = new Uint8Array(32).fill(7);
 

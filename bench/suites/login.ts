@@ -13,8 +13,8 @@ import {
   range,
   type Settings,
   type Suite,
-  timed,
 } from "../case.js";
+import { cpuMs, waited } from "../clock.js";
 import { circuitsOf, type LoginSpec, type Ticket, type Workload } from "../logins.js";
 import { sum } from "../statistics.js";
 
@@ -30,7 +30,7 @@ export async function optionsFor(ticket: Ticket, workload: Workload, holder = 0)
 /** Logs in and leaves. Gives the wait for the session, and the handshake's messages. */
 export async function visit(dial: (options: DialOptions) => Promise<Session>) {
   const messages: HandshakeMessage[] = [];
-  const [wait, session] = await timed(() => dial({ approve: () => true, onHandshake: (each) => messages.push(each) }));
+  const [wait, session] = await waited(() => dial({ approve: () => true, onHandshake: (each) => messages.push(each) }));
   await session.close();
   return { wait, messages };
 }
@@ -55,8 +55,8 @@ function phasesOf(messages: HandshakeMessage[]): Readings {
 export function logins(spec: Omit<LoginSpec, "curve">, clients = 1): Case["setUp"] {
   return async (context: Context): Promise<Round> => {
     const server = await context.serve({ ...spec, curve: context.curve });
-    const [load, options] = await timed(() => optionsFor(server, spec.workload));
-    const spent = async () => ({ server: await server.usage?.(), client: context.cpuMs?.() });
+    const [load, options] = await waited(() => optionsFor(server, spec.workload));
+    const spent = async () => ({ server: await server.usage?.(), client: cpuMs() });
     const each = (now?: number, then = 0) => ms(now && (now - then) / clients);
     let before = await spent();
 

@@ -1,7 +1,8 @@
 /** A long stream through abke, beside the bare cipher. */
 
 import { Authority, type ByteTransform, decryptStream, encryptStream } from "abke/abe";
-import { type Case, check, MIB, ms, range, type Suite, timed, times } from "../case.js";
+import { type Case, check, MIB, ms, range, type Suite, times } from "../case.js";
+import { waited } from "../clock.js";
 
 export const STREAM_MIB = 256;
 
@@ -45,11 +46,11 @@ function streams(direction: "encrypt" | "decrypt"): Case["setUp"] {
     const block = direction === "encrypt" ? BLOCK : await crypto.subtle.encrypt(cipher, aes, BLOCK);
 
     return async () => {
-      const [ours, length] = await timed(() =>
+      const [ours, length] = await waited(() =>
         direction === "encrypt" ? drain(plaintext(STREAM_MIB), encrypting()) : drain(file, decryptStream(key)),
       );
       check(length >= STREAM_MIB * MIB, "the whole stream came through");
-      const [bare] = await timed(async () => {
+      const [bare] = await waited(async () => {
         for (let count = 0; count < STREAM_MIB; count++) await crypto.subtle[direction](cipher, aes, block);
       });
       return { abke: ms(ours), "bare WebCrypto": ms(bare), "times WebCrypto": times(ours / bare) };

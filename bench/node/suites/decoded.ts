@@ -1,6 +1,7 @@
 /** The arithmetic alone. No public call skips decoding, so this uses the unshipped module that the tests compare with. */
 
-import { type Case, ms, range, type Suite, timeEach, times } from "../../case.js";
+import { type Case, ms, range, type Suite, times } from "../../case.js";
+import { timeEach } from "../../clock.js";
 import { BATCH, loadMcl, mclOperands } from "../../suites/arithmetic.js";
 import { testSupport } from "../process.js";
 

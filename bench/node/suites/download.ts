@@ -38,6 +38,7 @@ async function bundle(contents: string): Promise<Map<string, Uint8Array>> {
     minify: true,
     format: "esm",
     write: false,
+    logLevel: "silent",
   });
   return new Map(outputFiles.map(({ path, contents }) => [`/${basename(path)}`, contents]));
 }

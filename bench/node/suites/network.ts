@@ -1,7 +1,8 @@
 /** Logins over a slow link, and many at once. */
 
 import { connect, prepareLogin } from "abke";
-import { type Case, ms, number, range, type Settings, type Suite, timed } from "../../case.js";
+import { type Case, ms, number, range, type Settings, type Suite } from "../../case.js";
+import { waited } from "../../clock.js";
 import type { Workload } from "../../logins.js";
 import { optionsFor, PAPERS_LOGIN, trafficOf, visit } from "../../suites/login.js";
 import { LINK, startLink } from "../link.js";
@@ -54,7 +55,7 @@ function underLoad(workers: number, clients: number): Case {
         const logins = await Promise.all(range(clients, () => prepareLogin(options)));
         const before = await server.usage();
         await server.call("watchDelay");
-        const [time] = await timed(() =>
+        const [time] = await waited(() =>
           Promise.all(logins.map((login) => visit((dial) => login.connect(server.url, dial)))),
         );
         const delay = await server.call("readDelay");

@@ -47,7 +47,8 @@ function test(name: string, seconds: number, create: (context: Context) => Promi
   };
 }
 
-const stopwatch = (work: () => unknown) => (): number => {
+/** Reads only the clock, since asking for the CPU time would add noise. */
+const clocked = (work: () => unknown) => (): number => {
   const start = performance.now();
   work();
   return performance.now() - start;
@@ -60,7 +61,7 @@ function scalars(create: (curve: Curve) => ((k: bigint) => unknown) | Promise<(k
     const multiply = await create(curve);
     return (random) => {
       const k = (curve.randomScalar() & (random ? -1n : 0n)) | (1n << 252n);
-      return stopwatch(() => multiply(k));
+      return clocked(() => multiply(k));
     };
   };
 }
@@ -72,7 +73,7 @@ function attributes(create: (curve: Curve, bits: boolean[]) => () => unknown) {
   return async (context: Context): Promise<Probe> => {
     const curve = await loadCurve(context.curve);
     const calls = range(32, (index) =>
-      stopwatch(
+      clocked(
         create(
           curve,
           range(BITS, () => index % 2 === 1),
