@@ -52,7 +52,10 @@ test.each([
   ['{"a": "C:\\x"}', /backslash/],
   ["{} {}", /end of the file/],
   ["[,1]", /Expected a value/],
-  ["", /ends too soon/],
+  ["\r\n", /empty/],
+  ['{"a":', /ends too soon/],
+  ["```json\n{}\n```", /Remove the ```/],
+  ["[-Infinity]", /no NaN or Infinity/],
   ["[".repeat(100_000), /nested too deeply/],
 ])("bad JSON %# is refused with its cause", (text, cause) => {
   expect(() => parseJson(text)).toThrow(cause);

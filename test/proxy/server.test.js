@@ -104,13 +104,14 @@ describe("limits", () => {
     expect(await verdict(upload(noise(4 * 2 ** 20)))).toBe("413 LIMIT_EXCEEDED");
   });
 
-  test("a stated length past the limit is refused before its body comes", async () => {
+  test("a stated length past the limit is refused before its body comes, and that body is cut off", async () => {
     const { url } = await proxyWith();
     const socket = socketTo(url);
     const head = "Host: x\r\nContent-Type: application/octet-stream\r\nContent-Length: 99999999";
     socket.write(`PUT /v1/keys/${halves.transformKey.id} HTTP/1.1\r\n${head}\r\n\r\n`);
     expect(String(await once(socket, "data"))).toMatch(/^HTTP\/1.1 413/);
-    await once(socket, "close");
+    const dripping = setInterval(() => socket.write("x"), 100);
+    await vi.waitUntil(() => socket.destroyed, 7000).finally(() => clearInterval(dripping));
   });
 
   test("headerBytes also bounds a stored file's header", async () => {

@@ -85,8 +85,7 @@ async function check(words: string[], options: Options): Promise<void> {
     options.publicKey === undefined
       ? undefined
       : await loadStored(options.publicKey, "AuthorityPublicKey", "IssuerPublicKey");
-  const schema =
-    options.schema === undefined ? (key?.schema as Schema | undefined) : await readJson<Schema>(options.schema);
+  const schema = options.schema === undefined ? key?.schema : await readJson<Schema>(options.schema);
   const circuits = await readCircuits(options.circuit);
 
   const pointAtFault = (error: AbkeError): never => {

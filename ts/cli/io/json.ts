@@ -15,6 +15,8 @@ const HINTS: [RegExp, string][] = [
   [/^$/, "The text ends too soon"],
   [/^[“”„‘’']/, 'JSON takes only straight double quotes, as in "name"'],
   [/^(\/[/*]|#)/, "JSON has no comments"],
+  [/^```/, "Remove the ``` lines around the JSON"],
+  [/^-?(NaN|Infinity)/, "JSON has no NaN or Infinity"],
   [/^(true|false|null|none)\b/i, "JSON writes true, false and null in small letters"],
   [/^[+-]?\.?\d/, 'Write a number as in 1234.5, and put quotes around a date or a code, as in "01067"'],
 ];
@@ -36,6 +38,7 @@ class Parser {
   }
 
   document(): unknown {
+    if (!this.#text.trim()) throw new AbkeError("INVALID_ARGUMENT", "Expected JSON, but it is empty");
     const value = this.#value(0);
     this.#match(BLANK);
     if (this.#at < this.#text.length) throw this.#expected("the end of the file");
@@ -116,7 +119,7 @@ class Parser {
 
   /** It quotes nothing, since a key file may have been given by mistake. */
   #expected(what: string): AbkeError {
-    const rest = this.#text.slice(this.#at, this.#at + 8);
+    const rest = this.#text.slice(this.#at, this.#at + 10);
     const hint = HINTS.find(([pattern]) => pattern.test(rest))?.[1];
     return this.#fault(`Expected ${what}${hint ? `. ${hint}` : ""}`);
   }
