@@ -38,7 +38,7 @@ async fn compile(text: &str, result: &[bool]) -> Result<Predicate> {
     let outputs = bristol.build(&arguments, &mut builder).await?.into_iter().enumerate();
     let matches = outputs.map(|(index, bit)| if result.get(index) == Some(&true) { bit } else { !bit }).collect();
     let verdict = builder.all(matches);
-    if verdict.as_constant().is_some() {
+    if verdict == Bit::FALSE || verdict == Bit::TRUE {
         return Err(Code::InvalidArgument.error("The circuit's result does not depend on its inputs"));
     }
     let (circuit, wires) = builder.finish(verdict).await?;
