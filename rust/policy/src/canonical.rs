@@ -12,8 +12,6 @@ use crate::rule::{Clock, FieldRef, Operator, Relation, Rule, Term, Test};
 use crate::syntax::is_keyword;
 use crate::text::quote;
 
-const DECIMAL_BITS: u64 = 64;
-
 /// The canonical text. Where words and spaces would take it past the size limit, it uses signs and fewer spaces.
 pub fn rule_text(rule: &Rule) -> Result<String> {
     let write = |is_compact| Printer::print(is_compact, POLICY_BYTES.max, &|printer| printer.rule(rule));
@@ -49,10 +47,15 @@ pub fn spell(name: &str) -> String {
     if is_bare && !is_keyword(name) { name.to_owned() } else { quote(name) }
 }
 
+/// Decimal below 2⁶⁴, and hexadecimal from there.
 fn integer_text(value: &BigInt) -> String {
     let sign = if value.sign() == Sign::Minus { "-" } else { "" };
-    let (prefix, radix) = if value.bits() <= DECIMAL_BITS { ("", 10) } else { ("0x", 16) };
-    format!("{sign}{prefix}{}", value.magnitude().to_str_radix(radix))
+    let mut words = value.iter_u64_digits().rev();
+    let highest = words.next().unwrap_or(0);
+    match words.len() {
+        0 => format!("{sign}{highest}"),
+        _ => words.fold(format!("{sign}0x{highest:x}"), |text, word| text + &format!("{word:016x}")),
+    }
 }
 
 /// `value` / 10^`places`, with no trailing zeros.
@@ -126,10 +129,14 @@ impl Printer {
     }
 
     fn test(&mut self, Test { subject, relation, objects }: &Test, is_negated: bool) {
-        if is_negated && *relation != Relation::In {
+        let has_inner_not = matches!(relation, Relation::In | Relation::Between);
+        if is_negated && !has_inner_not {
             self.either("not ", "!");
         }
         self.term(subject, false);
+        if is_negated && has_inner_not {
+            self.push(" not");
+        }
         let object = |printer: &mut Self, index: usize| printer.term(&objects[index], true);
         match relation {
             Relation::IsTrue => {}
@@ -138,7 +145,7 @@ impl Printer {
             Relation::Between => self.push(" between "),
             Relation::Has => self.push(" has "),
             Relation::In => {
-                self.push(if is_negated { " not in " } else { " in " });
+                self.push(" in ");
                 return self.list(objects.len(), &object);
             }
         }

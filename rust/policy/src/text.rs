@@ -3,6 +3,8 @@
 use core::cmp::Ordering;
 use std::sync::OnceLock;
 
+use num_bigint::{BigInt, Sign};
+
 const SHOWN_CHARACTERS: usize = 64;
 /// Bounds the search for a near name, in cells of edit-distance tables.
 const SUGGESTION_WORK: usize = 2_000_000;
@@ -19,6 +21,20 @@ pub fn normalize(text: &str) -> String {
     #[cfg(not(target_family = "wasm"))]
     use_normalizer(|text| unicode_normalization::UnicodeNormalization::nfc(text).collect());
     NORMALIZER.get().filter(|_| !text.is_ascii()).map_or_else(|| text.to_owned(), |nfc| nfc(text))
+}
+
+/// A number in decimal, by doubling. The library's `Display` would link long division.
+pub fn decimal(value: &BigInt) -> String {
+    let mut digits = vec![0u8];
+    for index in (0..value.bits()).rev() {
+        let mut carry = u8::from(value.magnitude().bit(index));
+        for digit in &mut digits {
+            (carry, *digit) = ((2 * *digit + carry) / 10, (2 * *digit + carry) % 10);
+        }
+        digits.extend((carry > 0).then_some(carry));
+    }
+    let sign = (value.sign() == Sign::Minus).then_some('-');
+    sign.into_iter().chain(digits.iter().rev().map(|digit| char::from(b'0' + digit))).collect()
 }
 
 /// Characters that a reader cannot see, or that move the text around them: controls, blanks other than the space,

@@ -5,7 +5,7 @@ use abke_wire::limits::GATES;
 use num_bigint::{BigInt, Sign};
 
 use super::{Checker, described};
-use crate::geo::DEGREE_PLACES;
+use crate::geo::{COORDINATE_BITS, DEGREE_PLACES};
 use crate::limits::NUMBER_BITS;
 use crate::rule::Term;
 use crate::syntax::{Form, Name, Number, Syntax};
@@ -15,6 +15,8 @@ use crate::{Point, Type};
 
 /// An AND and a full adder for each pair of bits.
 const GATES_PER_PARTIAL_PRODUCT: usize = 6;
+/// Three squares, each of a difference between coordinates.
+const GATES_PER_DISTANCE: usize = 3 * (COORDINATE_BITS + 1).pow(2) * GATES_PER_PARTIAL_PRODUCT;
 
 /// The type of a term.
 #[derive(Clone, Copy)]
@@ -113,7 +115,7 @@ impl Checker<'_> {
     fn length(&self, syntax: &Syntax, number: Number, is_km: bool) -> Result<(Term, Kind)> {
         match number.scaled(if is_km { 6 } else { 3 }) {
             Some(millimetres @ 0..) => Ok((Term::Length(millimetres), Kind::Length)),
-            _ => Err(self.invalid(syntax, "a distance is a decimal number from 0 to a trillion km")),
+            _ => Err(self.invalid(syntax, "a distance must be a decimal number from 0 to 9 trillion km")),
         }
     }
 
@@ -183,6 +185,7 @@ impl Checker<'_> {
         if arguments.len() != 2 {
             return Err(self.invalid(syntax, message));
         }
+        self.spend(GATES_PER_DISTANCE)?;
         let mut places = Vec::new();
         for argument in arguments {
             match self.term(argument, Side::Left)? {

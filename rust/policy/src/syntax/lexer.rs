@@ -1,7 +1,7 @@
 //! Cuts policy text into tokens.
 
 use abke_wire::{Code, Error, Result};
-use unicode_normalization::char::is_combining_mark;
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::error_at;
 use crate::calendar;
@@ -56,7 +56,7 @@ pub fn is_keyword(word: &str) -> bool {
 }
 
 fn is_word_character(character: char) -> bool {
-    (character.is_alphanumeric() || character == '_' || is_combining_mark(character)) && !is_hidden(character)
+    is_xid_continue(character) && !is_hidden(character)
 }
 
 /// Whether `text` starts with the shape of `pattern`, in which `0` stands for any digit.
@@ -101,7 +101,7 @@ impl<'a> Lexer<'a> {
             self.date_or_time()
         } else if first.is_ascii_digit() {
             Ok(self.number())
-        } else if is_word_character(first) && (first.is_alphabetic() || !first.is_numeric()) {
+        } else if is_word_character(first) && (is_xid_start(first) || first == '_') {
             let word = normalize(self.take_while(&is_word_character));
             Ok(keyword(&word).map_or(Token::Word(word), Token::Fixed))
         } else if let Some((sign, token)) = const { &SIGNS }.iter().find(|(sign, _)| self.rest.starts_with(sign)) {

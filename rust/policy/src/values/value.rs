@@ -4,7 +4,7 @@ use abke_wire::{Data, Reader, Result, Writer};
 use num_bigint::{BigInt, Sign};
 
 use crate::calendar::{self, DATES, TIMES};
-use crate::text::{distinct, normalize, shown};
+use crate::text::{decimal, distinct, normalize, shown};
 use crate::types::MAX_INTEGER_BITS;
 use crate::{Choices, Point, Type};
 
@@ -70,7 +70,7 @@ impl Value {
             Self::Flag(value) => (*value).into(),
             Self::Integer(value) => match i64::try_from(value) {
                 Ok(small) if value.bits() <= SAFE_INTEGER_BITS => small.into(),
-                _ => Data::BigInt(value.to_string()),
+                _ => Data::BigInt(decimal(value)),
             },
             Self::Text(text) => text.as_str().into(),
             Self::Set(members) => Data::list(members.iter().cloned()),
@@ -97,7 +97,7 @@ impl Value {
             0 => Some(Self::Flag(reader.bool()?)),
             1 => match (reader.bool()?, reader.bytes()?) {
                 (false, [0]) => Some(Self::Integer(BigInt::ZERO)),
-                (is_negative, bytes @ [1..=255, ..]) if 8 * bytes.len() as u64 <= MAX_INTEGER_BITS as u64 => {
+                (is_negative, bytes @ [1..=255, ..]) if bytes.len() <= MAX_INTEGER_BITS / 8 => {
                     let sign = if is_negative { Sign::Minus } else { Sign::Plus };
                     Some(Self::Integer(BigInt::from_bytes_be(sign, bytes)))
                 }
@@ -153,7 +153,7 @@ pub(super) fn requirement(kind: Option<&Type>) -> String {
         Type::Flag => "must be true or false".into(),
         Type::Uint(_) | Type::Int(_) => {
             let (min, max) = kind.range().unwrap_or_default();
-            format!("must be a safe integer or a bigint from {min} to {max}")
+            format!("must be a safe integer or a bigint from {} to {}", decimal(&min), decimal(&max))
         }
         Type::Enum(choices) => format!("must be one of {}", listed(choices)),
         Type::Set(choices) => format!("must be a list with members from {}", listed(choices)),
