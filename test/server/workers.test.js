@@ -21,18 +21,19 @@ describe("under load", () => {
     expect(await Promise.all(refused)).toEqual(Array(5).fill("NOT_SATISFIED"));
   });
 
-  test("keys that arrive while a worker is busy are checked together", async () => {
+  test("keys that arrive while a worker is busy are checked together, and each gets its own answer", async () => {
     const threads = watchThreads();
     const server = await serve({ workers: 1 });
     const paused = await Promise.all(Array.from({ length: 6 }, () => pausedLogin(server.url)));
     const [held, post] = [[], threads[0].postMessage.bind(threads[0])];
     threads[0].postMessage = (...job) => held.push(job);
-    for (const { answer } of paused) answer(true);
+    const outcomes = Promise.allSettled(paused.map(({ login }) => login));
+    for (const [index, { answer }] of paused.entries()) answer(index !== 3);
     await until(() => server.metrics().active.logins === 6);
     threads[0].postMessage = post;
     for (const job of held) post(...job);
-    await Promise.all(paused.map(({ login }) => login));
-    expect(server.metrics()).toMatchObject({ logins: 6, batches: 2 });
+    expect((await outcomes).findIndex(({ reason }) => reason)).toBe(3);
+    expect(server.metrics()).toMatchObject({ logins: 5, batches: 2, failures: { DECLINED: 1 } });
   });
 
   test("past the limits, every client gets a session or BUSY", async () => {
