@@ -10,7 +10,7 @@ use abke_wire::{Cache, Code, Digest, Hash, Result, Suite};
 use crate::bases::StandardBases;
 use crate::schemes::{Catalogue, Scheme, default_scheme, every_scheme};
 
-const CACHE_BYTES: usize = 48 << 20;
+pub const CACHE_BYTES: usize = 48 << 20;
 
 /// The schemes that a program has on one curve, and its caches.
 pub struct Context<C: Curve> {

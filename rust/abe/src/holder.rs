@@ -52,7 +52,9 @@ impl<C: Curve> Holder<C> {
     }
 
     pub fn weight(&self) -> usize {
-        1024 + attributes_weight(&self.attributes) + self.key.lines_weight()
+        // With no schema a false flag has no attribute, so the names count by themselves.
+        let values: usize = self.values.iter().map(|(name, _)| 128 + name.len()).sum();
+        1024 + values + attributes_weight(&self.attributes) + self.key.lines_weight()
     }
 
     pub fn position(&self, attribute: &Attribute) -> Option<usize> {

@@ -1,11 +1,14 @@
 //! Decryption through a proxy, honest or not.
 
+use std::rc::Rc;
+
 use abke_curves::{Bn254, Curve, Scalar, Target};
 use abke_wire::{Code, Kind, Result, block_on};
 use serde_json::json;
 
 use super::headers::{each_point_changed, outsider};
 use super::{DEFAULT, Sealed, World, code, flags, on_both_curves, worlds};
+use crate::context::CACHE_BYTES;
 use crate::header::{frame, mask};
 use crate::holder::Holder;
 use crate::realm::Realm;
@@ -143,4 +146,17 @@ fn the_short_header_has_one_size() {
     let [small, large] = ["a", &["(a and b)"; 30].join(" or ")].map(|policy| world.seal(policy).bytes);
     let shortened = |header| transform(&world, &transform_key, header).unwrap().len();
     assert!(large.len() > 10 * small.len() && shortened(&large) == shortened(&small));
+}
+
+/// With no schema, a false flag has no attribute and no point, so a stranger can pad a key with megabytes of them.
+#[test]
+fn padded_transform_keys_do_not_outgrow_the_cache() {
+    let mut world = World::<Bn254>::new(DEFAULT, &json!(null));
+    let key = world.issue((0..2000).map(|index| (format!("{index:a>1000}"), false)).collect());
+    let mut upload = || {
+        let stored = block_on(block_on(key.outsource(&mut world.rng)).0.to_bytes());
+        Rc::downgrade(&block_on(TransformKey::from_bytes(&world.context, &stored)).unwrap())
+    };
+    let uploads: Vec<_> = (0..CACHE_BYTES / 2_000_000 + 1).map(|_| upload()).collect();
+    assert!(uploads[0].upgrade().is_none() && uploads[uploads.len() - 1].upgrade().is_some());
 }
