@@ -23,7 +23,7 @@ const clinic = (): Promise<Clinic> => Clinic.for(scheme.value as EncryptionSchem
 const editor = new PolicyEditor({
   root: byId("editor"),
   examples: {
-    "Heart record": "cardiologist or (2 of (nurse, on_duty, ward_3) and clearance >= 3)",
+    "Heart record": "cardiologist or\n(2 of (nurse, on_duty, ward_3) and clearance >= 3)",
     "Any nurse": "nurse",
     "Off duty": "not on_duty and clearance between 2 and 4",
   },

@@ -57,7 +57,8 @@ async function issue(person: Person): Promise<void> {
   fill(walletStatus, h("p.hint", {}, `Asking three issuers about ${person.name}…`));
   await wallet.issue(person);
   const kept = wallet.persistent ? "kept in this browser" : "kept until you leave, since this browser refuses storage";
-  fill(walletStatus, h("p.hint", {}, `Signed blindly for ${person.name}, and ${kept}.`));
+  const meaning = "The issuers know these values, but cannot recognise a login.";
+  fill(walletStatus, h("p.hint", {}, `Signed blindly for ${person.name}, and ${kept}. ${meaning}`));
 }
 
 async function logIn(signal: AbortSignal): Promise<void> {

@@ -20,10 +20,9 @@ function preview(bytes: Uint8Array): Child {
   return !/[\0\uFFFD]/.test(text) && h("pre", {}, text.trimEnd(), bytes.length > PREVIEW_BYTES && "…");
 }
 
-function times({ aloneMs, proxied }: Opened): string {
-  if (!proxied) return `It took ${formatMs(aloneMs)}.`;
-  const { ownMs, waitMs } = proxied;
-  return `This page worked ${formatMs(aloneMs)} alone, and ${formatMs(ownMs)} with the proxy, which took ${formatMs(waitMs)} to answer.`;
+function times({ ms, aloneMs, waitMs = 0 }: Opened): string {
+  if (aloneMs === undefined) return `It took ${formatMs(ms)}.`;
+  return `This page worked ${formatMs(aloneMs)} alone, and ${formatMs(ms)} with the proxy (plus a wait of ${formatMs(waitMs)}).`;
 }
 
 export class KeyView {

@@ -4,20 +4,18 @@ import { decrypt, type OutsourcedKey, type SecretKey } from "abke/abe";
 
 export interface Opened {
   bytes: Uint8Array<ArrayBuffer>;
-  /** The time that it takes with no proxy. */
-  aloneMs: number;
-  /** With the proxy: the time in this page, and the time spent waiting for the proxy. */
-  proxied?: { ownMs: number; waitMs: number };
+  /** This page's own time. */
+  ms: number;
+  /** With the proxy: the time spent waiting for it. */
+  waitMs?: number;
+  /** With the proxy: the time that this page took without it. */
+  aloneMs?: number;
 }
 
 const PROXY = "/proxy";
+const RUNS = 3;
 
 const halvesOf = new WeakMap<SecretKey, OutsourcedKey>();
-
-async function timed<Result>(work: () => Promise<Result>): Promise<{ result: Result; ms: number }> {
-  const start = performance.now();
-  return { result: await work(), ms: performance.now() - start };
-}
 
 /** The browser's own measure of the requests to the proxy. It files an entry just after the answer is read. */
 async function timeAtProxy(since: number, until: number): Promise<number> {
@@ -30,18 +28,32 @@ async function timeAtProxy(since: number, until: number): Promise<number> {
 }
 
 export async function openAlone(key: SecretKey, sealed: Uint8Array): Promise<Opened> {
-  const { result, ms } = await timed(() => decrypt(key, sealed));
-  return { bytes: result, aloneMs: ms };
+  const start = performance.now();
+  return { bytes: await decrypt(key, sealed), ms: performance.now() - start };
+}
+
+async function openThroughProxy(halves: OutsourcedKey, sealed: Uint8Array): Promise<Opened> {
+  const start = performance.now();
+  const bytes = await decrypt(halves, sealed, { proxy: PROXY });
+  const end = performance.now();
+  const waitMs = await timeAtProxy(start, end);
+  return { bytes, ms: Math.max(0, end - start - waitMs), waitMs };
+}
+
+/** The first run pays for warming up, and for uploading the transform key. */
+async function fastest(open: () => Promise<Opened>): Promise<Opened> {
+  let best = await open();
+  for (let run = 1; run < RUNS; run++) {
+    const next = await open();
+    if (next.ms < best.ms) best = next;
+  }
+  return best;
 }
 
 /** Opens the file both ways, so that the times can be compared. Splitting the key is done once, and not timed. */
 export async function openBothWays(key: SecretKey, sealed: Uint8Array): Promise<Opened> {
-  const { aloneMs } = await openAlone(key, sealed);
+  const { ms: aloneMs } = await fastest(() => openAlone(key, sealed));
   const halves = halvesOf.get(key) ?? (await key.outsource());
   halvesOf.set(key, halves);
-
-  const start = performance.now();
-  const { result, ms } = await timed(() => decrypt(halves, sealed, { proxy: PROXY }));
-  const waitMs = await timeAtProxy(start, start + ms);
-  return { bytes: result, aloneMs, proxied: { ownMs: Math.max(0, ms - waitMs), waitMs } };
+  return { ...(await fastest(() => openThroughProxy(halves, sealed))), aloneMs };
 }

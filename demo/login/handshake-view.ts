@@ -55,6 +55,6 @@ export function showHandshake(messages: readonly HandshakeMessage[]): void {
 
   const sum = (field: "bytes" | "ms"): number => messages.reduce((sum, message) => sum + message[field], 0);
   total.textContent = messages.length
-    ? `${formatBytes(sum("bytes"))} in ${formatMs(sum("ms"))}, not counting the time that you took to answer.`
+    ? `${formatBytes(sum("bytes"))} in ${formatMs(sum("ms"))}, leaving out your time to decide.`
     : "Log in to see each message’s size and time.";
 }

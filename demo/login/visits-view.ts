@@ -8,12 +8,13 @@ const RETRIES = 5;
 const RETRY_MS = 100;
 const NOTHING = "–";
 
-const unknown = (): Child => h("span.redacted", { role: "img", ariaLabel: "never sent", title: "Never sent" });
+const unknown = (): Child => h("span.redacted", {}, "never sent");
+const words = (text: string): Child[] => text.split(" ").flatMap((word) => [h("span.word", {}, word), " "]);
 
 const ROWS: Record<string, (visit: Visit) => Child> = {
   Room: ({ room }) => room,
   Outcome: ({ outcome }) => h(outcome === "admitted" ? "b.admitted" : "b.refused", {}, outcome),
-  Proved: ({ policy }) => (policy ? h("code", {}, policy) : "nothing"),
+  Proved: ({ policy }) => (policy ? h("code", {}, ...words(policy)) : "nothing"),
   Issuers: ({ issuers }) => issuers?.join(", ") ?? NOTHING,
   Session: ({ fingerprint }) => (fingerprint ? h("code", {}, fingerprint) : NOTHING),
   Address: ({ address }) => h("code", {}, address),

@@ -3,7 +3,7 @@
 import type { Coordinates, Credential, Value } from "abke";
 import { byId, fill, h } from "../ui/dom.js";
 import { type Person, PLACES, PRESETS } from "./people.js";
-import { COUNTRIES, type IssuerName } from "./rooms.js";
+import { COUNTRIES, type IssuerName, SCHEMAS } from "./rooms.js";
 
 const TITLES: Record<IssuerName, string> = { gov: "Identity", uni: "University", geo: "Check-in" };
 
@@ -47,9 +47,13 @@ function formatValue(field: string, value: Value): string {
   return `${lat.toFixed(2)}, ${lon.toFixed(2)}`;
 }
 
-function card({ issuer, values, fields }: Credential): HTMLElement {
-  const rows = fields.flatMap((field) => [h("dt", {}, field), h("dd", {}, formatValue(field, values[field] ?? false))]);
-  const title = h("h3.eyebrow", {}, `${TITLES[issuer.name as IssuerName]} · ${issuer.name}`);
+function card({ issuer, values }: Credential): HTMLElement {
+  const name = issuer.name as IssuerName;
+  const rows = Object.keys(SCHEMAS[name]).flatMap((field) => [
+    h("dt", {}, field),
+    h("dd", {}, formatValue(field, values[field] ?? false)),
+  ]);
+  const title = h("h3.eyebrow", {}, `${TITLES[name]} · ${name}`);
   return h("li.credential", {}, title, h("dl", {}, ...rows));
 }
 

@@ -1,0 +1,64 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { expect, onTestFinished, test } from "vitest";
+import { root } from "../../scripts/shell.mjs";
+import { launchBrowser } from "../support/browser.js";
+import { expectText, press } from "./support.js";
+
+const DEFAULT_PORT = 4180;
+
+/** The sources with nothing built. It shares the installed packages, so that it needs no registry. */
+function cleanCopy() {
+  const folder = mkdtempSync(join(tmpdir(), "abke-start-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  const files = execFileSync("git", listing, { cwd: root, encoding: "utf8" }).split("\0").filter(Boolean);
+  for (const file of files) cpSync(join(root, file), join(folder, file), { preserveTimestamps: true });
+  symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
+  return folder;
+}
+
+async function printedAddress(child) {
+  for await (const line of createInterface(child.stdout)) {
+    const address = /http:\/\/\S+/.exec(line);
+    if (address) return new URL(address[0]);
+  }
+  throw new Error("npm start ended without printing an address");
+}
+
+test("npm start builds a clean copy, steps aside from a taken port, and serves a login", {
+  timeout: 600_000,
+}, async () => {
+  // If something else has the port, that does as well.
+  const squatter = createServer().on("error", () => {});
+  onTestFinished(() => squatter.close());
+  squatter.listen(DEFAULT_PORT, "127.0.0.1");
+
+  const options = { cwd: cleanCopy(), env: { ...process.env, PORT: "" }, stdio: ["ignore", "pipe", "inherit"] };
+  const npm = spawn("npm", ["start"], { ...options, detached: true });
+  const exited = once(npm, "exit");
+  onTestFinished(async () => {
+    // To the whole group, as Ctrl-C does.
+    if (npm.exitCode === null) process.kill(-npm.pid, "SIGINT");
+    await exited;
+  });
+  const address = await printedAddress(npm);
+  expect(address.port).not.toBe(String(DEFAULT_PORT));
+
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(address.href);
+  for (const button of ["Ada", "Log in", "Approve"]) await press(page, button);
+  await expectText(page.getByRole("log")).toContain("You are 18 or over");
+});
+
+test("a PORT that is not a port is refused before any build", () => {
+  const options = { cwd: root, env: { ...process.env, PORT: "80a" }, stdio: "pipe" };
+  expect(() => execFileSync(process.execPath, ["scripts/start.mjs"], options)).toThrow("PORT must be a whole number");
+});
