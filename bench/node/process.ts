@@ -1,7 +1,7 @@
 /** Child processes, and what this one has used. */
 
 import { fork } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { type Remote, type Reply, remote } from "../remote.js";
 import type { Service } from "../service.js";
 import type { ServerService } from "./server.js";
@@ -45,6 +45,9 @@ export async function memoryAtRest(): Promise<{ resident: number; heap: number }
 }
 
 /** Sockets, timers and the like that keep this process alive, but for the pipes to its parent and children. */
-export function openHandles(): number {
-  return process.getActiveResourcesInfo().filter((kind) => !/^(Pipe|Process|TTY)Wrap$/.test(kind)).length;
+export async function openHandles(): Promise<number> {
+  // A timer is still listed while the code that it woke is running.
+  await nextTurn();
+  return process.getActiveResourcesInfo().filter((kind) => !/^(PipeWrap|ProcessWrap|TTYWrap|Immediate)$/.test(kind))
+    .length;
 }

@@ -61,7 +61,7 @@ export function createServerService() {
       const { logins, active } = server.metrics();
       await server.close();
       await settle();
-      return { logins, leftOpen: active.connections + active.logins + active.sessions + openHandles() };
+      return { logins, leftOpen: active.connections + active.logins + active.sessions + (await openHandles()) };
     },
   };
 }

@@ -58,7 +58,7 @@ function logins(count: number): Case["setUp"] {
       const growth = await soak(count, logIn, { server: () => server.call("memoryAtRest"), client: memoryAtRest });
       const { logins, leftOpen } = await server.call("close");
       check(logins >= completed, "the server counted every login");
-      return { ...growth, completed: number(completed), "left open": number(leftOpen + openHandles()) };
+      return { ...growth, completed: number(completed), "left open": number(leftOpen + (await openHandles())) };
     };
   };
 }
@@ -73,7 +73,7 @@ function encryptions(count: number): Case["setUp"] {
     }
     return async () => {
       const growth = await soak(count, seal, { client: memoryAtRest });
-      return { ...growth, completed: number(count), "left open": number(openHandles()) };
+      return { ...growth, completed: number(count), "left open": number(await openHandles()) };
     };
   };
 }

@@ -1,0 +1,29 @@
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+
+const script = fileURLToPath(new URL("../../scripts/bench.mjs", import.meta.url));
+
+const bench = (...args) =>
+  spawnSync(process.execPath, [script, "--no-build", ...args], { encoding: "utf8", timeout: 110_000 });
+
+test("a quick run measures a real login, and prints JSON alone", () => {
+  const { status, stdout, stderr } = bench("--quick", "--json", "10 bits");
+  expect(status, stderr).toBe(0);
+  const [{ figures }] = JSON.parse(stdout).suites[0].rows;
+  expect(figures["AND gates"].value).toBeGreaterThanOrEqual(1000);
+  expect(figures["server sends"].value).toBeGreaterThan(16 * 1000);
+  expect(figures["server CPU"].inP).toBeGreaterThan(0);
+  expect(figures["client CPU"].cold).toBeGreaterThan(0);
+});
+
+test.each([
+  [["nothing like it"], /No benchmark matches/],
+  [["--docs", "targets"], /whole run/],
+  [["--docs", "--quick"], /cannot be used with/],
+  [["--curve", "p256"], /bn254/],
+])("%j is refused", (args, message) => {
+  const { status, stderr } = bench(...args);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(message);
+});
