@@ -5,6 +5,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { createProxy } from "abke/server";
+import { mountBenchmarks } from "./benchmarks-host.js";
 import { fileRoutes } from "./server/files.js";
 import { HttpError, sendError } from "./server/http.js";
 import { createIssuers } from "./server/issuers.js";
@@ -39,11 +40,13 @@ export async function startDemo({ port }: { port: number }): Promise<Demo> {
   await once(http.listen(port, "127.0.0.1"), "listening");
   const login = await mountLogin(http, issuers.publicKeys);
   const proxy = await createProxy({ path: "/proxy", workers: 1 });
+  const benchmarks = mountBenchmarks(http);
   const routes = { ...files, ...issuers.routes, ...login.routes };
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
     if (request.url?.startsWith("/proxy/")) return proxy.handler(request, response);
+    if (benchmarks.handle(request, response)) return;
     const method = request.method === "HEAD" ? "GET" : request.method;
     const route = routes[`${method} ${request.url?.split("?")[0]}`];
     if (!route) throw new HttpError(404, "There is nothing here");
@@ -54,7 +57,7 @@ export async function startDemo({ port }: { port: number }): Promise<Demo> {
   return {
     url: `http://127.0.0.1:${(http.address() as AddressInfo).port}`,
     async close() {
-      await Promise.all([login.close(), proxy.close({ timeout: 1000 })]);
+      await Promise.all([login.close(), benchmarks.close(), proxy.close({ timeout: 1000 })]);
       const closed = once(http.close(), "close");
       http.closeAllConnections();
       await closed;
