@@ -20,8 +20,8 @@ function budgetsFor({ once, targets }: Case, { quick }: Settings): { warmUp: Bud
   const exactly = (rounds: number): Budget => ({ fewest: rounds, most: rounds, ms: 0 });
   if (once) return { warmUp: exactly(0), measure: exactly(1) };
   if (quick) return { warmUp: { fewest: 1, most: 5, ms: 100 }, measure: { fewest: 1, most: 5, ms: 100 } };
-  const ms = targets ? 2000 : 500;
-  return { warmUp: { fewest: 2, most: 30, ms }, measure: { fewest: targets ? 5 : 3, most: 31, ms: 1.25 * ms } };
+  const ms = targets ? 1500 : 600;
+  return { warmUp: { fewest: 2, most: 30, ms }, measure: { fewest: targets ? 5 : 3, most: 31, ms } };
 }
 
 /** One case under way. */

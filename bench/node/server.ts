@@ -1,6 +1,6 @@
 /** A login server in a process of its own, so that all of that process's CPU time and memory are the server's. */
 
-import { monitorEventLoopDelay } from "node:perf_hooks";
+import { type IntervalHistogram, monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createServer, type LoginServer } from "abke/server";
 import type { Usage } from "../case.js";
@@ -34,7 +34,7 @@ export type ServerService = ReturnType<typeof createServerService>;
 
 export function createServerService() {
   let server: LoginServer;
-  const delay = monitorEventLoopDelay({ resolution: 1 });
+  let delay: IntervalHistogram;
   return {
     async listen({ workers, audience, ...spec }: ServerSpec): Promise<Ticket> {
       const { options, ticket } = await issueLogin(spec);
@@ -46,7 +46,7 @@ export function createServerService() {
       return { cpuMs: spentMs(), peakMemory: peakMemory() };
     },
     watchDelay(): void {
-      delay.reset();
+      delay = monitorEventLoopDelay({ resolution: 1 });
       delay.enable();
     },
     /** In milliseconds, since `watchDelay`. */
