@@ -25,11 +25,15 @@ function write(path, text) {
 
 /**
  * wasm-bindgen's glue keeps its instance in module variables. Inside a function, a trap can be answered with a new one.
+ * The function's argument stands in for the platform's `normalize`: `ts/engine/normalize.ts` says why.
  * @param {string} glue
  */
 function glueFactory(glue) {
-  const body = glue.replace(/^export \{.*$/m, "").replace(/^export /gm, "");
-  return `export function createGlue() {\n${body}\nreturn { init: __wbg_init, initSync, Task };\n}\n`;
+  const body = glue
+    .replace(/^export \{.*$/m, "")
+    .replace(/^export /gm, "")
+    .replace("String.prototype.normalize.call(", "normalize(");
+  return `export function createGlue(normalize) {\n${body}\nreturn { init: __wbg_init, initSync, Task };\n}\n`;
 }
 
 /**

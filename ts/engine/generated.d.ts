@@ -17,7 +17,7 @@ declare module "*/generated/glue.js" {
     Task: new (request: Uint8Array) => Task;
   }
   /** A fresh copy of wasm-bindgen's glue, which serves one instance. */
-  export function createGlue(): Glue;
+  export function createGlue(normalize: (text: string) => string): Glue;
 }
 
 declare module "*/generated/worker-script.js" {

@@ -2,6 +2,7 @@
 
 import type { Bytes } from "./bytes.js";
 import { createGlue, type Glue } from "./generated/glue.js";
+import { normalize } from "./normalize.js";
 
 export class Instance {
   readonly #Task: Glue["Task"];
@@ -12,13 +13,13 @@ export class Instance {
   }
 
   static async start(module: WebAssembly.Module): Promise<Instance> {
-    const { init, Task } = createGlue();
+    const { init, Task } = createGlue(normalize);
     await init({ module_or_path: module });
     return new Instance(Task);
   }
 
   static startSync(module: WebAssembly.Module): Instance {
-    const { initSync, Task } = createGlue();
+    const { initSync, Task } = createGlue(normalize);
     initSync({ module });
     return new Instance(Task);
   }
