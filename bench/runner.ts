@@ -20,7 +20,7 @@ function budgetsFor({ once, targets }: Case, { quick }: Settings): { warmUp: Bud
   const exactly = (rounds: number): Budget => ({ fewest: rounds, most: rounds, ms: 0 });
   if (once) return { warmUp: exactly(0), measure: exactly(1) };
   if (quick) return { warmUp: { fewest: 1, most: 5, ms: 100 }, measure: { fewest: 1, most: 5, ms: 100 } };
-  const ms = targets ? 1500 : 600;
+  const ms = targets ? 1500 : 400;
   return { warmUp: { fewest: 2, most: 30, ms }, measure: { fewest: targets ? 5 : 3, most: 31, ms } };
 }
 

@@ -74,7 +74,7 @@ function underLoad(workers: number, clients: number): Case {
 }
 
 export function loadSuite({ quick }: Settings): Suite {
-  const clients = quick ? 6 : 40;
+  const clients = quick ? 6 : 24;
   return {
     id: "load",
     title: "A server under load",

@@ -3,7 +3,7 @@
 import { AbkeError, connect, type LoginOptions } from "abke";
 import { Authority, decrypt, encrypt } from "abke/abe";
 import { type Case, check, MIB, memory, number, type Readings, range, type Settings, type Suite } from "../../case.js";
-import { allOf, flags, MESSAGE } from "../../suites/encryption.js";
+import { MESSAGE } from "../../suites/encryption.js";
 import { optionsFor } from "../../suites/login.js";
 import { memoryAtRest, openHandles } from "../process.js";
 import { startServer } from "../server.js";
@@ -13,7 +13,7 @@ const STAGES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal"
 
 type Gauges = Record<string, typeof memoryAtRest>;
 
-/** Runs the jobs, and gives each gauge's growth from the end of the first quarter, when caches and heaps have filled. */
+/** Runs the jobs, and gives each gauge's growth over the second half, by when caches and heaps have filled. */
 async function soak(count: number, job: (index: number) => Promise<unknown>, gauges: Gauges): Promise<Readings> {
   let next = 0;
   async function runTo(end: number) {
@@ -23,7 +23,7 @@ async function soak(count: number, job: (index: number) => Promise<unknown>, gau
     await Promise.all(range(AT_ONCE, work));
     return Promise.all(Object.values(gauges).map((read) => read()));
   }
-  const [early, late] = [await runTo(count / 4), await runTo(count)];
+  const [early, late] = [await runTo(count / 2), await runTo(count)];
   const growth = Object.keys(gauges).flatMap((side, index) =>
     (["resident", "heap"] as const).map((kind) => {
       return [`${side} ${kind} growth`, memory((late[index]?.[kind] ?? 0) - (early[index]?.[kind] ?? 0))];
@@ -66,9 +66,9 @@ function logins(count: number): Case["setUp"] {
 function encryptions(count: number): Case["setUp"] {
   return async ({ curve }) => {
     const authority = await Authority.create({ curve });
-    const key = await authority.issue(flags(2));
+    const key = await authority.issue(["member"]);
     async function seal(index: number): Promise<void> {
-      const file = await encrypt(authority.publicKey, allOf(flags(2)), MESSAGE);
+      const file = await encrypt(authority.publicKey, "member", MESSAGE);
       if (index % 10 === 0) check((await decrypt(key, file)).join() === MESSAGE.join(), "the file opens");
     }
     return async () => {
@@ -95,7 +95,7 @@ export function soakSuite({ quick }: Settings): Suite {
     title: "Soak runs",
     about:
       "A third of the logins break off, evenly over the handshake's first seven messages. A tenth of the files are " +
-      "decrypted. Growth runs from the end of the first quarter to the end, each time after a full collection.",
+      "decrypted. Growth is over the second half of the run, read after full collections.",
     tables: [
       ["completed", "left open"],
       ["server resident growth", "server heap growth", "client resident growth", "client heap growth"],

@@ -54,13 +54,15 @@ const clocked = (work: () => unknown) => (): number => {
   return performance.now() - start;
 };
 
+const TOP_BIT = 1n << 252n;
+
 /** The fixed scalar has one bit set, but is as long as the others, since a bigint takes time by its length. */
 function scalars(create: (curve: Curve) => ((k: bigint) => unknown) | Promise<(k: bigint) => unknown>) {
   return async (context: Context): Promise<Probe> => {
     const curve = await loadCurve(context.curve);
     const multiply = await create(curve);
     return (random) => {
-      const k = (curve.randomScalar() & (random ? -1n : 0n)) | (1n << 252n);
+      const k = TOP_BIT + (curve.randomScalar() % (random ? TOP_BIT : 1n));
       return clocked(() => multiply(k));
     };
   };
