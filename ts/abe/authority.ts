@@ -23,7 +23,12 @@ import {
 export { AuthorityPublicKey, type EncryptionCost } from "./public-key.js";
 export type { EncryptionScheme, OptimizationGoal, Placement } from "./suite.js";
 
-/** The choices of `Authority.create`. None can be changed later. */
+/**
+ * The choices of `Authority.create`. None can be changed later.
+ *
+ * @example
+ * await Authority.create({ schema: { nurse: "flag" }, optimize: "keygen" });
+ */
 export interface AuthorityOptions<S extends Schema = Schema> {
   /** The fields that keys hold. Without one, any name is a flag, a 32-bit `uint` or text. */
   schema?: S;

@@ -12,10 +12,20 @@ import { openPayload } from "./payload.js";
 import { signalOption } from "./stream/abort.js";
 import { type ByteTransform, type Job, runStream, runWhole } from "./stream/job.js";
 
-/** What opens a file. A `RetrievalKey` opens the output of `transform`, and an `OutsourcedKey` needs `proxy`. */
+/**
+ * What opens a file. A `RetrievalKey` opens the output of `transform`, and an `OutsourcedKey` needs `proxy`.
+ *
+ * @example
+ * await decrypt({ transformKey, retrievalKey }, sealed, { proxy });
+ */
 export type DecryptionKey = SecretKey | Authority | RetrievalKey | OutsourcedKey;
 
-/** The options of `decrypt` and `decryptStream`. */
+/**
+ * The options of `decrypt` and `decryptStream`.
+ *
+ * @example
+ * await decrypt(key, sealed, { aad: "records/7", proxy: "https://proxy.example" });
+ */
 export interface DecryptOptions extends EncryptOptions, HttpProxyOptions {
   /** Who does the pairings: the address of a proxy, or the result of `startWorkerProxy`. It sees only the header. */
   proxy?: string | URL | WorkerProxy | undefined;

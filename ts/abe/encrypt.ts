@@ -7,7 +7,12 @@ import { sealPayload } from "./payload.js";
 import { signalOption } from "./stream/abort.js";
 import { type ByteTransform, type Job, runStream, runWhole } from "./stream/job.js";
 
-/** The options of `encrypt` and `encryptStream`. */
+/**
+ * The options of `encrypt` and `encryptStream`.
+ *
+ * @example
+ * await encrypt(publicKey, "nurse", record, { aad: "records/7" });
+ */
 export interface EncryptOptions extends AbortOptions {
   /** Context, such as a record's id. It is not stored, and the file opens only with the same again. */
   aad?: Uint8Array | string | undefined;

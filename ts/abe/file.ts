@@ -9,7 +9,12 @@ import { signalOption } from "./stream/abort.js";
 import type { Input } from "./stream/input.js";
 import type { Job } from "./stream/job.js";
 
-/** The option that every operation on files takes. */
+/**
+ * The option that every operation on files takes.
+ *
+ * @example
+ * await rewrap(key, sealed, "doctor", { signal: AbortSignal.timeout(5000) });
+ */
 export interface AbortOptions {
   /** Stops the work, with `ABORTED`, or with `TIMEOUT` if it came from `AbortSignal.timeout`. */
   signal?: AbortSignal | undefined;

@@ -22,7 +22,12 @@ export const MAX_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + (4 + 256 * 1024) + 30
 /** An id, the context, the masked key and one element of GT. */
 export const MAX_SHORT_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + 32 + 32 + 288;
 
-/** What a header says of itself. Nothing in it is authenticated until the file is decrypted. */
+/**
+ * What a header says of itself. Nothing in it is authenticated until the file is decrypted.
+ *
+ * @example
+ * const { policy, authority } = await inspect(sealed);
+ */
 export interface HeaderInfo {
   /** The canonical text, with `today` and `now` resolved. */
   policy: string;

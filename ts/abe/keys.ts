@@ -22,7 +22,12 @@ interface TransformKeyData extends RetrievalKeyData {
   id: Bytes;
 }
 
-/** What `key.outsource()` gives. Together the two are as good as the key. */
+/**
+ * What `key.outsource()` gives. Together the two are as good as the key.
+ *
+ * @example
+ * const { transformKey, retrievalKey } = await key.outsource();
+ */
 export interface OutsourcedKey {
   /** For the proxy. */
   transformKey: TransformKey;

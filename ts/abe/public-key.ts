@@ -28,7 +28,12 @@ export interface PublicKeyData extends Origin {
   schema?: Schema;
 }
 
-/** The size of a policy under one public key. */
+/**
+ * The size of a policy under one public key.
+ *
+ * @example
+ * const { rows, headerBytes } = await publicKey.cost("nurse and clearance >= 3");
+ */
 export interface EncryptionCost {
   /** The rows of the policy after numbers are expanded. Time and size grow with them. */
   rows: number;

@@ -9,13 +9,28 @@ import { runnerFor } from "../engine/worker.js";
 export const SCHEMES = ["ac17-lu", "ac17", "wat11-i", "wat11-iv", "wat11-iv-g2", "rw13"] as const;
 export const GOALS = ["encrypt", "keygen", "decrypt", "keygen+encrypt", "encrypt+decrypt"] as const;
 
-/** A CP-ABE scheme. `ac17` and `wat11-i` list every attribute in the public key, so they need a schema. */
+/**
+ * A CP-ABE scheme. `ac17` and `wat11-i` list every attribute in the public key, so they need a schema.
+ *
+ * @example
+ * await Authority.create({ scheme: "rw13" });
+ */
 export type EncryptionScheme = (typeof SCHEMES)[number];
 
-/** The operations that should be fastest. */
+/**
+ * The operations that should be fastest.
+ *
+ * @example
+ * await Authority.create({ optimize: "keygen" });
+ */
 export type OptimizationGoal = (typeof GOALS)[number];
 
-/** Which group each component lives in: the best for encryption, for key generation or for decryption. */
+/**
+ * Which group each component lives in: the best for encryption, for key generation or for decryption.
+ *
+ * @example
+ * (await Authority.create({ optimize: "keygen" })).placement; // "OK"
+ */
 export type Placement = "OE" | "OK" | "OD" | "only";
 
 /** What picks the module. */

@@ -1,4 +1,9 @@
-/** Why a call failed. Codes are stable; messages are for people. */
+/**
+ * Why a call failed. Codes are stable; messages are for people.
+ *
+ * @example
+ * const worthRetrying: ErrorCode[] = ["BUSY", "CONNECTION", "TIMEOUT"];
+ */
 export type ErrorCode =
   | "POLICY_SYNTAX"
   | "POLICY_INVALID"

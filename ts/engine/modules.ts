@@ -3,7 +3,12 @@
 import { fromBase64, webCrypto } from "./bytes.js";
 import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
 
-/** A pairing-friendly curve. BLS12-381 gives about 120 bits of security, and the faster BN254 about 100. */
+/**
+ * A pairing-friendly curve. BLS12-381 gives about 120 bits of security, and the faster BN254 about 100.
+ *
+ * @example
+ * const curve: CurveName = "bn254";
+ */
 export type CurveName = "bls12-381" | "bn254";
 
 /** A literal `import()`, which bundlers turn into a separate download. */

@@ -5,7 +5,12 @@ import { AbkeError, invalidArgument } from "./errors.js";
 import { hasMagic, type Kind, type Preamble, readPreamble } from "./preamble.js";
 import { decodeText } from "./text.js";
 
-/** `toBytes()`, `toText()`, or the text read as bytes. */
+/**
+ * `toBytes()`, `toText()`, or the text read as bytes.
+ *
+ * @example
+ * const credential = await Credential.from(await readFile("jo.cred"));
+ */
 export type StoredForm = Uint8Array | string;
 
 const INSPECT: unique symbol = /* @__PURE__ */ Symbol.for("nodejs.util.inspect.custom");

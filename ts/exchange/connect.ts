@@ -17,7 +17,12 @@ import type { ServerKey } from "./identity.js";
 /** Longer than a server's default wait for approval. */
 const DEFAULT_TIMEOUT_MS = 180_000;
 
-/** What a login needs before it dials. */
+/**
+ * What a login needs before it dials.
+ *
+ * @example
+ * const login = await prepareLogin({ credentials: [credential], serverKey });
+ */
 export interface LoginOptions {
   /** The credentials to choose from. */
   credentials: readonly Credential[];
@@ -27,7 +32,12 @@ export interface LoginOptions {
   serverKey?: ServerKey | StoredForm;
 }
 
-/** What a login needs from the moment that it dials. */
+/**
+ * What a login needs from the moment that it dials.
+ *
+ * @example
+ * await login.connect(url, { approve: (request) => confirm(request.policy), signal });
+ */
 export interface DialOptions {
   /**
    * Asks the holder whether the server may learn this. Anything but `true` declines.
@@ -44,7 +54,12 @@ export interface DialOptions {
   onHandshake?(message: HandshakeMessage): void;
 }
 
-/** The options of `connect`. */
+/**
+ * The options of `connect`.
+ *
+ * @example
+ * await connect(url, { credentials, approve, serverKey, timeout: 60_000 });
+ */
 export interface ConnectOptions extends LoginOptions, DialOptions {}
 
 const LOGIN_OPTIONS = ["credentials", "circuits", "serverKey"] as const;
@@ -123,7 +138,13 @@ export async function connect(url: string | URL, options: ConnectOptions): Promi
   return logIn(target, checked, () => PreparedLogin.prepare({ credentials, circuits, serverKey }));
 }
 
-/** A login whose costly first step is done. It serves one attempt, and is never stored. */
+/**
+ * A login whose costly first step is done. It serves one attempt, and is never stored.
+ *
+ * @example
+ * const login = await prepareLogin({ credentials });
+ * const session = await login.connect(url, { approve });
+ */
 export interface ReadyLogin {
   /**
    * As `connect`, with the options that `prepareLogin` was given.

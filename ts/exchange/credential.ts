@@ -20,7 +20,13 @@ export interface CredentialData extends StatementData {
   fields: string[];
 }
 
-/** A blind issuance that waits for the issuer's response. It holds the credential's secrets, and cannot be stored. */
+/**
+ * A blind issuance that waits for the issuer's response. It holds the credential's secrets, and cannot be stored.
+ *
+ * @example
+ * const pending = await Credential.request(gov, offer);
+ * const credential = await pending.finish(await post("/respond", pending.request));
+ */
 export interface PendingCredential<S extends Schema = Schema> {
   /** What to send to the issuer, for `issuer.respond`. */
   readonly request: Uint8Array<ArrayBuffer>;

@@ -7,7 +7,12 @@ import { readPreamble } from "../engine/preamble.js";
 import type { Runner } from "../engine/runner.js";
 import { runnerFor } from "../engine/worker.js";
 
-/** How a credential opens a login's wires. `"elh"` is the faster; with `"ibe"` no issuer can recognise a login. */
+/**
+ * How a credential opens a login's wires. `"elh"` is the faster; with `"ibe"` no issuer can recognise a login.
+ *
+ * @example
+ * await Issuer.create({ name: "gov", schema, scheme: "ibe" });
+ */
 export type LoginScheme = "elh" | "ibe";
 
 export interface Suite {

@@ -9,7 +9,12 @@ export interface SessionSecrets {
   exporter: Bytes;
 }
 
-/** What a server asks of a visitor. Every part comes from the server, so show it as text. */
+/**
+ * What a server asks of a visitor. Every part comes from the server, so show it as text.
+ *
+ * @example
+ * const approve = ({ audience, policy }: LoginRequest) => confirm(`${audience} asks: ${policy}`);
+ */
 export interface LoginRequest {
   /** The origin that was dialled, which the server has confirmed as its own. */
   audience: string;

@@ -18,7 +18,12 @@ export interface IssuerKeyData {
   id: Bytes;
 }
 
-/** What a login under some policy has to do. */
+/**
+ * What a login under some policy has to do.
+ *
+ * @example
+ * const { inputBits, andGates } = await issuer.publicKey.cost("born <= today - 18 years");
+ */
 export interface LoginCost {
   /** The credential bits that it reads, the expiry's included. These take most of the time. */
   inputBits: number;

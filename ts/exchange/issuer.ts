@@ -13,7 +13,12 @@ import { call, callOn, isLarge, type LoginScheme, madeByEngine, now, release } f
 import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
 import { claimIn, type Ledger, ledgerOption, rememberOffer, takeOffer } from "./ledger.js";
 
-/** The choices of `Issuer.create`. All but the ledger are fixed in the key. */
+/**
+ * The choices of `Issuer.create`. All but the ledger are fixed in the key.
+ *
+ * @example
+ * await Issuer.create({ name: "gov", schema: { born: "date" }, ledger: new MemoryLedger() });
+ */
 export interface IssuerOptions<S extends Schema = Schema> {
   /** The name that visitors are shown, and that policies put before a field. */
   name: string;
@@ -27,7 +32,12 @@ export interface IssuerOptions<S extends Schema = Schema> {
   ledger?: Ledger;
 }
 
-/** Ties together credentials from several issuers. Each must have authenticated the same subject. */
+/**
+ * Ties together credentials from several issuers. Each must have authenticated the same subject.
+ *
+ * @example
+ * await issuer.issue(values, { link: { federation: "eu-campus", subject: "DE/1234567", epoch: "2040" } });
+ */
 export interface CredentialLink {
   /** A name that the issuers have agreed on. */
   federation: string;
@@ -37,7 +47,12 @@ export interface CredentialLink {
   epoch: string;
 }
 
-/** The options of `issuer.issue`. */
+/**
+ * The options of `issuer.issue`.
+ *
+ * @example
+ * await issuer.issue(values, { expires: "2040-12-31" });
+ */
 export interface IssueOptions {
   /** The last valid UTC day, as `YYYY-MM-DD` or a `Date`. One year on by default. */
   expires?: string | Date;
@@ -45,7 +60,12 @@ export interface IssueOptions {
   link?: CredentialLink;
 }
 
-/** The options of `issuer.offer`. */
+/**
+ * The options of `issuer.offer`.
+ *
+ * @example
+ * await issuer.offer(values, { expires: "2040-12-31", timeout: 60_000 });
+ */
 export interface OfferOptions extends IssueOptions {
   /** How long the holder has to answer, in ms. Ten minutes by default. */
   timeout?: number;

@@ -5,13 +5,23 @@ import { invalidArgument } from "../engine/errors.js";
 /** Runs one operation of one part. */
 export type Call = <Output>(verb: string, input: object) => Output;
 
-/** A public key and its secret. These bytes have no version, and are not for storage. */
+/**
+ * A public key and its secret. These bytes have no version, and are not for storage.
+ *
+ * @example
+ * const { publicKey, secretKey } = curve.signatures.keygen();
+ */
 export interface KeyPair {
   publicKey: Uint8Array;
   secretKey: Uint8Array;
 }
 
-/** A wire's 16-byte labels, for 0 and for 1. */
+/**
+ * A wire's 16-byte labels, for 0 and for 1.
+ *
+ * @example
+ * const [forZero, forOne] = curve.garbling.garble(predicate).inputLabels[0];
+ */
 export type LabelPair = readonly [Uint8Array, Uint8Array];
 
 export function checkArray<Item>(value: readonly Item[], name: string): readonly Item[] {

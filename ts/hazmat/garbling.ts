@@ -1,13 +1,23 @@
 import { invalidArgument } from "../engine/errors.js";
 import { type Call, checkBigInt, type LabelPair } from "./call.js";
 
-/** "The first output of this Bristol Fashion circuit equals `result`", which is 1 if left out. */
+/**
+ * "The first output of this Bristol Fashion circuit equals `result`", which is 1 if left out.
+ *
+ * @example
+ * const sumIsSeven: Predicate = { circuit: await readFile("adder64.txt", "utf8"), result: 7n };
+ */
 export interface Predicate {
   circuit: string;
   result?: bigint;
 }
 
-/** What the garbler keeps and sends. */
+/**
+ * What the garbler keeps and sends.
+ *
+ * @example
+ * const { garbled, inputLabels, trueLabel } = curve.garbling.garble(predicate);
+ */
 export interface GarbledCircuit {
   /** For the evaluator: the hash key, then 16 bytes for each AND gate. */
   garbled: Uint8Array;

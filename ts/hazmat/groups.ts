@@ -2,12 +2,20 @@ import { toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { type Call, checkArray, checkBigInt } from "./call.js";
 
-/** A point of G1 and a point of G2. */
+/**
+ * A point of G1 and a point of G2.
+ *
+ * @example
+ * const generators: Pair = [curve.g1, curve.g2];
+ */
 export type Pair = readonly [Uint8Array, Uint8Array];
 
 /**
  * The groups and the pairing. Points are compressed, as in ZCash on BLS12-381 and gnark on BN254. Each is checked
  * for its group when it is read, and the identity is allowed. Scalars are taken modulo the order.
+ *
+ * @example
+ * const gt = curve.pairing(curve.g1Mul(curve.g1, 5n), curve.g2);
  */
 export interface Groups {
   /** The prime order of all three groups. */

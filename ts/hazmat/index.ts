@@ -22,6 +22,9 @@ export type { SignatureClaim, Signatures } from "./signatures.js";
 /**
  * One curve's building blocks. Every method is synchronous, and throws `MALFORMED` for an invalid point or key and
  * `INVALID_ARGUMENT` for any other bad argument.
+ *
+ * @example
+ * const curve: Curve = await loadCurve("bn254");
  */
 export interface Curve extends Groups {
   readonly name: CurveName;

@@ -1,6 +1,11 @@
 import type { Call, KeyPair } from "./call.js";
 
-/** A signature, with what it signs and the key that should have made it. */
+/**
+ * A signature, with what it signs and the key that should have made it.
+ *
+ * @example
+ * curve.signatures.verifyMany([{ publicKey, message, signature }]);
+ */
 export interface SignatureClaim {
   publicKey: Uint8Array;
   message: Uint8Array;

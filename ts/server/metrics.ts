@@ -1,6 +1,11 @@
 import type { ErrorCode } from "../engine/errors.js";
 
-/** The server's time on one step of the handshake, the wait for a worker included. */
+/**
+ * The server's time on one step of the handshake, the wait for a worker included.
+ *
+ * @example
+ * const { totalMs, count } = server.metrics().timings.challenge;
+ */
 export interface Timing {
   count: number;
   totalMs: number;
@@ -24,7 +29,12 @@ export interface Counters {
   timings: Record<Step, Timing>;
 }
 
-/** What `server.metrics()` gives. Nothing in it tells one visitor from another. */
+/**
+ * What `server.metrics()` gives. Nothing in it tells one visitor from another.
+ *
+ * @example
+ * const { logins, failures, active } = server.metrics();
+ */
 export interface ServerMetrics extends Counters {
   /** The load at this moment. `connections` and `logins` are what the limits of those names bound. */
   active: { connections: number; logins: number; sessions: number; workers: number };

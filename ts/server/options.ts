@@ -5,7 +5,12 @@ import type { IssuerPublicKey } from "../exchange/issuer-public-key.js";
 import type { Circuits } from "../policy/index.js";
 import type { ServerSession } from "./server-session.js";
 
-/** The bounds on a server, beside those on each session. Times are in milliseconds. */
+/**
+ * The bounds on a server, beside those on each session. Times are in milliseconds.
+ *
+ * @example
+ * await createServer({ ...options, limits: { connections: 1000, messageBytes: 4096 } });
+ */
 export interface ServerLimits extends ChannelLimits {
   /** Open connections, at any stage. One more gets `BUSY`. Default: 10,000. */
   connections: number;
@@ -34,7 +39,12 @@ export const SERVER_LIMITS: ServerLimits = {
   drainTimeout: 5_000,
 };
 
-/** What `onError` is told beside the error. */
+/**
+ * What `onError` is told beside the error.
+ *
+ * @example
+ * const onError = (error: Error, { routine }: ErrorContext) => routine || log.error(error);
+ */
 export interface ErrorContext {
   /** The connection's upgrade request. */
   request: IncomingMessage;
@@ -42,7 +52,12 @@ export interface ErrorContext {
   routine: boolean;
 }
 
-/** The options of `createServer`. Give either `port` or `server`. */
+/**
+ * The options of `createServer`. Give either `port` or `server`.
+ *
+ * @example
+ * await createServer({ issuers, policy: "student", server: http, path: "/login", audience, onSession });
+ */
 export interface ServerOptions {
   /** The keys whose credentials count. Keys with one name and schema are alternatives, as during a rotation. */
   issuers: readonly IssuerPublicKey[];

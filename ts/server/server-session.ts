@@ -2,7 +2,12 @@ import type { IncomingMessage } from "node:http";
 import type { Channel } from "../exchange/channel/channel.js";
 import { Session } from "../exchange/channel/session.js";
 
-/** An issuer's key that a visitor's credential was signed with. */
+/**
+ * An issuer's key that a visitor's credential was signed with.
+ *
+ * @example
+ * if (session.issuers.some(({ keyId }) => keyId === withdrawn.id)) await session.close();
+ */
 export interface IssuerUsed {
   name: string;
   /** The `id` of the `IssuerPublicKey`. */

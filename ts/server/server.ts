@@ -11,7 +11,13 @@ import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, type ServerOptions } fr
 import type { Host } from "./visit.js";
 import { workersOption } from "./worker-pool.js";
 
-/** A running login server. */
+/**
+ * A running login server.
+ *
+ * @example
+ * const server = await createServer({ issuers, policy, port: 0, onSession });
+ * console.log(server.url);
+ */
 export interface LoginServer {
   /**
    * The address that it listens on, with its path. On a Unix socket, the first audience stands for the address.

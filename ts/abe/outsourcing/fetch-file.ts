@@ -14,7 +14,12 @@ import { checkFileName } from "./protocol.js";
 
 const DEFAULT_WHOLE_BYTES = 256 * 1024 * 1024;
 
-/** The options of `fetchFile` and `fetchFileStream`. */
+/**
+ * The options of `fetchFile` and `fetchFileStream`.
+ *
+ * @example
+ * await fetchFile(key, "records/7", { proxy, aad: "records/7", maxBytes: 1_000_000 });
+ */
 export interface FetchFileOptions extends EncryptOptions, HttpProxyOptions {
   /** The address of a proxy that has the `files` option. */
   proxy: string | URL;

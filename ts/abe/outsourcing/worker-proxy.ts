@@ -15,7 +15,14 @@ export interface Workers {
   close(): Promise<void>;
 }
 
-/** A worker that does the pairings of `decrypt`. It gets transform keys and headers, and never a retrieval key. */
+/**
+ * A worker that does the pairings of `decrypt`. It gets transform keys and headers, and never a retrieval key.
+ *
+ * @example
+ * const proxy = await startWorkerProxy();
+ * const bytes = await decrypt(key, sealed, { proxy });
+ * await proxy.close();
+ */
 export class WorkerProxy implements Transformer {
   #workers: Workers | undefined;
 

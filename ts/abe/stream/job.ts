@@ -18,7 +18,12 @@ export type Producer = (write: Write, signal: AbortSignal) => Promise<void>;
 /** Makes output from input. */
 export type Job = (input: Input, write: Write, signal: AbortSignal) => Promise<void>;
 
-/** The two ends of a stream of bytes, for `pipeThrough`. */
+/**
+ * The two ends of a stream of bytes, for `pipeThrough`.
+ *
+ * @example
+ * const sealed = file.stream().pipeThrough(encryptStream(publicKey, "nurse"));
+ */
 export interface ByteTransform {
   readonly readable: ReadableStream<Uint8Array<ArrayBuffer>>;
   readonly writable: WritableStream<Uint8Array>;

@@ -2,7 +2,12 @@ import { isBytes } from "../../engine/bytes.js";
 import { asAbkeError, invalidArgument } from "../../engine/errors.js";
 import { Input, inputOver } from "./input.js";
 
-/** A file in any of the forms that platforms give it. Node's streams are async iterables. */
+/**
+ * A file in any of the forms that platforms give it. Node's streams are async iterables.
+ *
+ * @example
+ * await inspect(fileInput.files[0]);
+ */
 export type ByteSource = Uint8Array | Blob | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
 
 /** A source that is being read. `close` cancels whatever is left of it, and never fails. */

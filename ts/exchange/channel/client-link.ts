@@ -9,7 +9,12 @@ import { Wire } from "./wire.js";
 
 const NAMES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"] as const;
 
-/** What `onHandshake` is told. */
+/**
+ * What `onHandshake` is told.
+ *
+ * @example
+ * await connect(url, { credentials, approve, onHandshake: ({ name, bytes }) => console.log(name, bytes) });
+ */
 export interface HandshakeMessage {
   name: (typeof NAMES)[number] | "decline";
   direction: "sent" | "received";

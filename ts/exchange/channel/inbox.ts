@@ -5,7 +5,12 @@ import { AbkeError } from "../../engine/errors.js";
 import { costOf, RECORD, WINDOW } from "./records.js";
 import { misbehaved, PIECE_BYTES } from "./socket.js";
 
-/** A string arrives as a string, and bytes as bytes. */
+/**
+ * A string arrives as a string, and bytes as bytes.
+ *
+ * @example
+ * for await (const message of session) if (typeof message === "string") show(message);
+ */
 export type Message = string | Uint8Array<ArrayBuffer>;
 
 interface Reader {

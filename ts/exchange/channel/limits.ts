@@ -1,7 +1,12 @@
 import { checkOptions, integerOption } from "../../engine/options.js";
 import { MIN_HEARTBEAT_MS } from "./heartbeat.js";
 
-/** The bounds on a session, on either side. Times are in milliseconds. */
+/**
+ * The bounds on a session, on either side. Times are in milliseconds.
+ *
+ * @example
+ * await connect(url, { credentials, approve, limits: { messageBytes: 4096 } });
+ */
 export interface ChannelLimits {
   /** The largest message that this side sends or accepts. Default: 16 MiB. */
   messageBytes: number;

@@ -2,7 +2,12 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { invalidArgument } from "../../engine/errors.js";
 import { checkOptions, integerOption } from "../../engine/options.js";
 
-/** Which pages on other origins may call a proxy. */
+/**
+ * Which pages on other origins may call a proxy.
+ *
+ * @example
+ * await createProxy({ port: 8081, cors: { origins: ["https://app.example"] } });
+ */
 export interface CorsOptions {
   /** Origins such as `"https://app.example"`, or `"*"`. The default is none, or on a loopback port any loopback one. */
   origins?: readonly string[] | "*" | undefined;

@@ -10,7 +10,13 @@ export { startWorkerProxy } from "./worker-proxy.js";
 
 const DEFAULT_CLOSE_MS = 5000;
 
-/** A running proxy. */
+/**
+ * A running proxy.
+ *
+ * @example
+ * const { handler } = await createProxy({ authorize });
+ * app.use("/abe", handler);
+ */
 export interface ProxyServer<Url extends string | undefined = string> {
   /** The address to pass as `proxy`, if it has its own port. */
   readonly url: Url;

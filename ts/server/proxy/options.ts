@@ -6,7 +6,12 @@ import { addressOptions, type ListenAddress } from "../listen.js";
 import { workersOption } from "../worker-pool.js";
 import { Cors, type CorsOptions } from "./cors.js";
 
-/** Bounds on what strangers can make a proxy do. */
+/**
+ * Bounds on what strangers can make a proxy do.
+ *
+ * @example
+ * await createProxy({ port: 8081, limits: { cachedKeys: 100 } });
+ */
 export interface ProxyLimits {
   /** The size of one transform key. The default is 2 MiB. */
   keyBytes: number;
@@ -37,13 +42,23 @@ const DEFAULT_LIMITS: ProxyLimits = {
   timeout: 30_000,
 };
 
-/** What a request asks for. */
+/**
+ * What a request asks for.
+ *
+ * @example
+ * await createProxy({ authorize: (request, asked) => asked.action !== "fetch" || mayRead(request, asked.name) });
+ */
 export type ProxyAction =
   { action: "upload" | "transform"; keyId: string } | { action: "fetch"; keyId: string; name: string };
 
 type Eventually<T> = T | Promise<T>;
 
-/** The options of `createProxy`. */
+/**
+ * The options of `createProxy`.
+ *
+ * @example
+ * await createProxy({ port: 8081, authorize: isSignedIn, workers: 2 });
+ */
 export interface ProxyOptions {
   /** The port to listen on, or 0 for any free one. Leave it out to use `handler` in a server of your own. */
   port?: number | undefined;
