@@ -9,7 +9,8 @@ const RETRY_MS = 100;
 const NOTHING = "–";
 
 const unknown = (): Child => h("span.redacted", {}, "never sent");
-const words = (text: string): Child[] => text.split(" ").flatMap((word) => [h("span.word", {}, word), " "]);
+const words = (text: string): Child[] =>
+  text.split(/(?<=\()|( )/).map((word) => (word?.trim() ? h("span.word", {}, word) : word));
 
 const ROWS: Record<string, (visit: Visit) => Child> = {
   Room: ({ room }) => room,

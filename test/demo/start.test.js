@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
 import { root } from "../../scripts/shell.mjs";
@@ -11,14 +11,13 @@ import { launchBrowser } from "../support/browser.js";
 import { expectText, press } from "./support.js";
 
 const DEFAULT_PORT = 4180;
+const NOT_SOURCE = /(^|\/)(\.git|node_modules|dist|build|target)$/;
 
 /** The sources with nothing built. It shares the installed packages, so that it needs no registry. */
 function cleanCopy() {
   const folder = mkdtempSync(join(tmpdir(), "abke-start-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const files = execFileSync("git", listing, { cwd: root, encoding: "utf8" }).split("\0").filter(Boolean);
-  for (const file of files) cpSync(join(root, file), join(folder, file), { preserveTimestamps: true });
+  cpSync(root, folder, { recursive: true, filter: (path) => !NOT_SOURCE.test(relative(root, path)) });
   symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
   return folder;
 }
