@@ -11,13 +11,13 @@ import { launchBrowser } from "../support/browser.js";
 import { expectText, press } from "./support.js";
 
 const DEFAULT_PORT = 4180;
-const NOT_SOURCE = /(^|\/)(\.git|node_modules|dist|build|target)$/;
+const NOT_SOURCE = [".git", "node_modules", "dist", "build", "rust/target"];
 
 /** The sources with nothing built. It shares the installed packages, so that it needs no registry. */
 function cleanCopy() {
   const folder = mkdtempSync(join(tmpdir(), "abke-start-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(root, folder, { recursive: true, filter: (path) => !NOT_SOURCE.test(relative(root, path)) });
+  cpSync(root, folder, { recursive: true, filter: (path) => !NOT_SOURCE.includes(relative(root, path)) });
   symlinkSync(join(root, "node_modules"), join(folder, "node_modules"));
   return folder;
 }
