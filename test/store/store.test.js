@@ -181,6 +181,18 @@ test("a full quota is LIMIT_EXCEEDED", async () => {
   expect(found).toEqual(["LIMIT_EXCEEDED", "[Authority]"]);
 });
 
+test("a Web Worker sees the page's store", async () => {
+  const magic = await (await openTab()).evaluate(async () => {
+    await store.set("clinic", await Authority.create());
+    const script = `import { openStore } from "${location.origin}/store/index.js";
+      const store = await openStore();
+      postMessage(await store.get("clinic", { from: (bytes) => new TextDecoder().decode(bytes.subarray(0, 4)) }));`;
+    const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });
+    return new Promise((resolve) => worker.addEventListener("message", ({ data }) => resolve(data)));
+  });
+  expect(magic).toBe("abke");
+});
+
 test("in Node it imports, and opening says what is missing", async () => {
   await expect(openStore()).rejects.toMatchObject({
     code: "UNSUPPORTED_PLATFORM",
