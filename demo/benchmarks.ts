@@ -15,7 +15,7 @@ const button = (id: string) => byId<HTMLButtonElement>(id);
 const progress = byId<HTMLProgressElement>("progress");
 
 /** What the visitor has ticked, by suite id. */
-const ticked = new Set(["login", "encryption", "arithmetic-bytes"]);
+const ticked = new Set(["login", "encryption", "arithmetic-bytes", "paper"]);
 let report: Report | undefined;
 
 function settings(): Settings {

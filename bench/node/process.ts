@@ -33,15 +33,18 @@ const residentAtStart = process.memoryUsage.rss();
 
 export const peakMemory = (): number => peakResident() - residentAtStart;
 
-/** Resident memory, which covers WebAssembly and workers, and the live part of this thread's heap. */
-export async function memoryAtRest(): Promise<{ resident: number; heap: number }> {
+/**
+ * All resident memory, the live part of this thread's heap, and what is resident outside that heap: WebAssembly, workers
+ * and sockets. V8 resizes the heap by tens of megabytes as it likes, so only the last two can show a leak.
+ */
+export async function memoryAtRest(): Promise<{ resident: number; heap: number; other: number }> {
   // Buffers are freed a little after the collection that finds them dead.
   for (let pass = 0; pass < 2; pass++) {
     globalThis.gc?.();
     await sleep(50);
   }
-  const { rss, heapUsed, arrayBuffers } = process.memoryUsage();
-  return { resident: rss, heap: heapUsed + arrayBuffers };
+  const { rss, heapTotal, heapUsed, arrayBuffers } = process.memoryUsage();
+  return { resident: rss, heap: heapUsed + arrayBuffers, other: rss - heapTotal };
 }
 
 /** Sockets, timers and the like that keep this process alive, but for the pipes to its parent and children. */

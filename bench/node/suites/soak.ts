@@ -25,7 +25,7 @@ async function soak(count: number, job: (index: number) => Promise<unknown>, gau
   }
   const [early, late] = [await runTo(count / 2), await runTo(count)];
   const growth = Object.keys(gauges).flatMap((side, index) =>
-    (["resident", "heap"] as const).map((kind) => {
+    (["heap", "other"] as const).map((kind) => {
       return [`${side} ${kind} growth`, memory((late[index]?.[kind] ?? 0) - (early[index]?.[kind] ?? 0))];
     }),
   );
@@ -80,12 +80,12 @@ function encryptions(count: number): Case["setUp"] {
 
 export function soakSuite({ quick }: Settings): Suite {
   const count = quick ? 42 : 5000;
-  // Resident memory moves by megabytes as V8 resizes its heaps. The live heap is the finer gauge.
-  const [resident, heap] = [{ atMost: 16 * MIB }, { atMost: 2 * MIB }];
+  // Other memory holds the workers' heaps, which V8 resizes too, so it is the coarser gauge.
+  const [other, heap] = [{ atMost: 16 * MIB }, { atMost: 2 * MIB }];
   const targets = {
-    "server resident growth": resident,
+    "server other growth": other,
     "server heap growth": heap,
-    "client resident growth": resident,
+    "client other growth": other,
     "client heap growth": heap,
     "left open": { atMost: 0 },
   };
@@ -98,7 +98,7 @@ export function soakSuite({ quick }: Settings): Suite {
       "decrypted. Growth is over the second half of the run, read after full collections.",
     tables: [
       ["completed", "left open"],
-      ["server resident growth", "server heap growth", "client resident growth", "client heap growth"],
+      ["server heap growth", "server other growth", "client heap growth", "client other growth"],
     ],
     checks: true,
     cases: [

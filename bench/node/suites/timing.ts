@@ -157,7 +157,7 @@ export function timingSuite(): Suite {
       test("Attributes: decrypting labels", 3, decrypting),
       test("Attributes: evaluating a garbled circuit", 2, evaluating),
       test("Attributes: the client's steps of a login", 8, loggingIn),
-      test("Control: noble's multiplyUnsafe", 1, leaking, { atLeast: THRESHOLD }),
+      test("Control: noble's multiplyUnsafe", 2, leaking, { atLeast: THRESHOLD }),
     ],
   };
 }
