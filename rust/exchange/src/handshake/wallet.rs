@@ -74,10 +74,10 @@ impl<A: Ase> Wallet<A> {
     pub async fn choose(
         self,
         offer: &Offer,
-        circuits: &Circuits,
+        own: &Circuits,
         compiler: &Compiler,
     ) -> core::result::Result<Selection<A>, Refusal> {
-        let circuits = offered_circuits(offer, circuits)?;
+        let circuits = offered_circuits(offer, own)?;
         let (mut chosen, mut unmet, mut unfit) = (None, Vec::new(), None);
         for set in self.sets(offer)? {
             let credentials: Vec<_> = set.iter().map(|held| held.credential.clone()).collect();
@@ -90,7 +90,7 @@ impl<A: Ase> Wallet<A> {
         }
         match (chosen, unfit) {
             (Some((set, program)), _) => Ok(select(&set, program).await?),
-            (None, Some(error)) if unmet.is_empty() => Err(error.into()),
+            (None, Some(error)) if unmet.is_empty() => Err(lacking_circuit(offer, own).unwrap_or(error).into()),
             (None, _) => {
                 let offer = offer.clone();
                 Err(Refusal(Box::new(move || explain(&offer, &unmet, &circuits))))
@@ -130,18 +130,26 @@ impl<A: Ase> Wallet<A> {
 }
 
 /// The client's own copies of the circuits that the offer names, and no others.
+///
+/// The visitor is not shown that list, so lacking one of them must matter only if the policy calls it.
 fn offered_circuits(offer: &Offer, own: &Circuits) -> Result<Circuits> {
     let mut circuits = Circuits::default();
-    for (name, digest) in &offer.circuits {
-        let refuse =
-            |cause| Code::PolicyInvalid.error(format!("The policy calls the circuit {}, {cause}", shown(name)));
-        let circuit = own.get(name).ok_or_else(|| refuse("which is not in the circuits option"))?;
-        if circuit.digest() != *digest {
-            return Err(refuse("and the server's differs from the one in the circuits option"));
+    for (name, circuit) in own.iter() {
+        if offer.circuits.iter().any(|(offered, digest)| offered == name && *digest == circuit.digest()) {
+            circuits.insert(name, circuit.clone())?;
         }
-        circuits.insert(name, circuit.clone())?;
     }
     Ok(circuits)
+}
+
+/// Why a policy did not compile, if a circuit is the cause.
+fn lacking_circuit(offer: &Offer, own: &Circuits) -> Option<Error> {
+    let (name, _) = offer.circuits.iter().find(|(name, digest)| own.digest(name) != Some(*digest))?;
+    let cause = match own.get(name) {
+        Some(_) => "and the server's differs from the one in the circuits option",
+        None => "which is not in the circuits option",
+    };
+    Some(Code::PolicyInvalid.error(format!("The policy calls the circuit {}, {cause}", shown(name))))
 }
 
 fn is_met<A: Ase>(program: &Program, credentials: &[Rc<Credential<A>>]) -> bool {

@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use abke_curves::{Bls12_381, Group};
+use abke_policy::login::Circuits;
 use abke_wire::{Code, Result, block_on};
 use serde_json::json;
 
@@ -9,7 +10,7 @@ use crate::ase::{Ase, Elh, G1, Ibe};
 use crate::handshake::client::{ExpectOffer, Offered};
 use crate::handshake::conversation::Step;
 use crate::handshake::server::Presented;
-use crate::handshake::{Demand, Garbled, Offer};
+use crate::handshake::{Demand, Garbled, Offer, Wallet};
 use crate::tests::{NOW, ORDER_THREE, assert_fails, issue, issuer, rng, suites};
 use crate::{Credential, ServerIdentity, ServerKey};
 
@@ -223,4 +224,24 @@ fn a_policy_that_cannot_be_shown_is_refused() {
     assert_eq!(check("adult".into()), Ok(()));
     assert_fails(check("Nothing at all. Press OK".into()), Code::PeerMisbehaved, "policy");
     assert_fails(check("not ".repeat(300) + "adult"), Code::LimitExceeded, "nesting");
+}
+
+/// The visitor is not shown the list of circuits, so an entry that the policy never calls must not decide the login.
+#[test]
+fn a_circuit_that_is_listed_but_not_called_probes_nothing() {
+    block_on(async {
+        let rng = &mut rng("probe");
+        let gov = issuer::<Elh<Bls12_381>>("gov", rng).await;
+        let credential = issue(&gov, json!({ "adult": true }), rng).await;
+        let site = Site::new(&[&gov], "adult");
+        let circuit = |gate| async move { Circuits::parse("mix", &format!("1 3\n1 2\n1 1\n2 1 0 1 2 {gate}")).await };
+        let (listed, other) = (circuit("AND").await.unwrap(), circuit("XOR").await.unwrap());
+        let offer = Offer { circuits: vec![("mix".into(), listed.digest())], ..site.demand().await.offer };
+
+        for held in [Some(listed), Some(other), None] {
+            let mut own = Circuits::default();
+            held.into_iter().for_each(|circuit| own.insert("mix", circuit).unwrap());
+            assert!(Wallet::new(vec![credential.clone()], rng).choose(&offer, &own, &site.compiler).await.is_ok());
+        }
+    });
 }
