@@ -17,7 +17,10 @@ const endpoints = /* @__PURE__ */ new WeakMap<object, Endpoint>();
 /** The versions of abke that a client offers. */
 export function offeredProtocols(request: IncomingMessage): string[] {
   const offered = request.headers["sec-websocket-protocol"] ?? "";
-  return offered.split(/\s*,\s*/).filter((name) => name.startsWith("abke."));
+  return offered
+    .split(",")
+    .map((name) => name.trim())
+    .filter((name) => name.startsWith("abke."));
 }
 
 /** Answers an upgrade with an HTTP error. */
