@@ -1,5 +1,6 @@
 import { connect, Issuer, prepareLogin, ServerIdentity } from "abke";
 import { describe, expect, test, vi } from "vitest";
+import { here } from "../../dist/engine/runner.js";
 import { urlToDial } from "../../dist/exchange/channel/address.js";
 import {
   greet,
@@ -151,6 +152,21 @@ describe("a decline", () => {
       seen.push([name, close.mock.contexts.some(({ url }) => url?.startsWith(server.url))]);
     await failure(logIn(server.url, { credentials: [stranger], onHandshake }));
     expect(seen.at(-1)).toEqual(["decline", true]);
+  });
+
+  test("has lost its socket before its reason is worked out, so that no last packet waits for that", async () => {
+    const { WebSocket } = await import("ws");
+    const server = await serve();
+    const close = vi.spyOn(WebSocket.prototype, "close");
+    const call = here.call;
+    let state;
+    const calls = vi.spyOn(here, "call").mockImplementation((module, operation, input) => {
+      if (operation === "login.explain") state = close.mock.contexts.find(({ url }) => url)?.readyState;
+      return call(module, operation, input);
+    });
+    await failure(logIn(server.url, { credentials: [stranger] }));
+    for (const spy of [close, calls]) spy.mockRestore();
+    expect(state).toBe(WebSocket.CLOSED);
   });
 });
 

@@ -26,7 +26,7 @@ export interface LoginRequest {
 
 /** Carries whole messages. Both methods reject with an `AbkeError` on close, timeout, abort or excess. */
 export interface Link {
-  /** After a message that `declines` the link should close at once, so that no later work shows in its timing. */
+  /** After a message that `declines`, this resolves only once the link is gone, so that no later work can be timed. */
   send(message: Uint8Array, options?: { declines?: boolean }): Promise<void>;
   receive(maxBytes: number): Promise<Uint8Array>;
 }

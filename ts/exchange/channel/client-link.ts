@@ -72,6 +72,8 @@ export function clientLink(wire: Wire, observe?: (message: HandshakeMessage) => 
       if (declines) wire.close(new AbkeError("DECLINED", "The login was declined"));
       await sending;
       passed(message, "sent", declines);
+      // The socket's last packets need this thread too.
+      if (declines) await wire.released;
     },
     async receive(maxBytes) {
       const message = await wire.receive(maxBytes);
