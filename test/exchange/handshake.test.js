@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { Issuer, ServerIdentity } from "abke";
 import { afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { here } from "../../dist/engine/runner.js";
@@ -201,6 +203,27 @@ describe("any scheme", () => {
     expect(link.send).toHaveBeenCalledOnce();
   });
 
+  test("a prepared login that is dropped frees its keys", async () => {
+    setFlagsFromString("--expose-gc");
+    const collectGarbage = runInNewContext("gc");
+    const calls = vi.spyOn(here, "call");
+    await PreparedLogin.prepare({ credentials, ahead: true }).then(() => {});
+    const [, , { handle }] = calls.mock.calls.findLast(([, operation]) => operation === "login.hello");
+    const freed = () => {
+      collectGarbage();
+      return calls.mock.calls.some(([, operation, input]) => operation === "login.discard" && input.handle === handle);
+    };
+    await expect.poll(freed, { timeout: 10_000 }).toBe(true);
+  });
+
+  test("an ELH holder declines at an IBE server, and a mixed wallet serves either", async () => {
+    const ibe = await Issuer.create({ name: "gov", schema, scheme: "ibe" });
+    const [forElh, forIbe] = [await credentials[0].delegate(["adult"]), await ibe.issue(values)];
+    expect(await verdict([ibe], "adult", [forElh])).toBe("WRONG_AUTHORITY");
+    expect(await verdict([issuer], "adult", [forIbe])).toBe("WRONG_AUTHORITY");
+    for (const each of [issuer, ibe]) expect(await verdict([each], "adult", [forElh, forIbe])).toBe(true);
+  });
+
   test("refuses bad options before it dials", async () => {
     for (const options of [{}, { credentials: [credentials[0].toText()] }, { credentials, circuits: { a: 1 } }]) {
       await expectFailure(PreparedLogin.prepare(options), "INVALID_ARGUMENT");
@@ -217,6 +240,17 @@ describe("any scheme", () => {
     expect(await verdict(keys.slice(0, 4), policy, credentials)).toBe(true);
     expect(await verdict(keys.slice(1), policy, credentials)).toBe("WRONG_AUTHORITY");
     expect(await verdict(keys, policy, credentials)).toBe("LIMIT_EXCEEDED");
+  });
+
+  test("a policy may span six IBE issuers, whose serials then take most of the input bits", async () => {
+    const made = [..."abcdefg"].map((name) => Issuer.create({ name, schema: { adult: "flag" }, scheme: "ibe" }));
+    const issuers = (await Promise.all(made)).map(({ publicKey }) => publicKey);
+    const spanning = (count) => {
+      const terms = issuers.slice(0, count).map(({ name }) => `${name}.adult`);
+      return checkTerms(here, { issuers, audiences: [AUDIENCE], policy: terms.join(" and ") });
+    };
+    await spanning(6);
+    await expectFailure(spanning(7), "LIMIT_EXCEEDED", "input bits");
   });
 
   test("refuses terms that cannot work", async () => {

@@ -46,6 +46,16 @@ function nextDeclineSlot(answeredAt: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, slot - elapsed));
 }
 
+/** Frees what a prepared login holds in WebAssembly, if its owner drops it without a `run` or a `discard`. */
+const dropped = /* @__PURE__ */ new FinalizationRegistry<() => void>((free) => free());
+
+/** Made outside the class, so that it does not keep the login alive. */
+function releaser(runner: Runner, suites: readonly Suite[], handle: number): () => void {
+  return () => {
+    for (const suite of suites) release(runner, suite, handle);
+  };
+}
+
 function checkCredentials(credentials: unknown): readonly Credential[] {
   if (Array.isArray(credentials) && Array.from(credentials).every((item) => item instanceof Credential)) {
     return credentials;
@@ -74,6 +84,7 @@ export class PreparedLogin {
   readonly #runner: Runner;
   readonly #handle = newHandle();
   readonly #curves: readonly CurveName[];
+  readonly #free: () => void;
   #suite: Suite;
   #hello: Flight | undefined;
   #running = false;
@@ -84,6 +95,9 @@ export class PreparedLogin {
     this.#runner = runner;
     this.#curves = curves.length ? curves : ["bls12-381"];
     this.#suite = { curve: this.#curves[0] as CurveName, scheme: "elh", visitor };
+    const suites = this.#curves.map((curve) => ({ ...this.#suite, curve }));
+    this.#free = releaser(runner, suites, this.#handle);
+    dropped.register(this, this.#free, this);
   }
 
   /** Does all the loading and checking that could otherwise show in the timing of the handshake. */
@@ -132,7 +146,8 @@ export class PreparedLogin {
   discard(): void {
     this.#hello = undefined;
     if (this.#running) return;
-    for (const curve of this.#curves) release(this.#runner, { ...this.#suite, curve }, this.#handle);
+    dropped.unregister(this);
+    this.#free();
   }
 
   /** Returns the key message, or sends a decline and throws. */
