@@ -22,7 +22,7 @@ export class GarblingPool {
   /** Notes a login that succeeded, so that no stranger can order work. */
   used(terms: Terms, offered: string): void {
     // Such a policy is another circuit each second.
-    if (/\bnow\b/.test(terms.policy)) return;
+    if (/\bnow\b/i.test(terms.policy)) return;
     const seen = this.#policies.get(offered);
     this.#policies.delete(offered);
     this.#policies.set(offered, { terms, owed: seen && Math.min(this.#size, (seen.owed ?? this.#size) + 1) });
