@@ -162,7 +162,7 @@ export interface ReadyLogin {
  * @example
  * const login = await prepareLogin({ credentials: [credential] });
  * button.onclick = async () => chat(await login.connect("wss://chat.example", { approve }));
- * @throws `INVALID_ARGUMENT`, `MALFORMED` for a bad circuit or server key, or `UNSUPPORTED_PLATFORM`.
+ * @throws `INVALID_ARGUMENT`, `MALFORMED` for a bad server key, or `UNSUPPORTED_PLATFORM`.
  */
 export async function prepareLogin(options: LoginOptions): Promise<ReadyLogin> {
   const { credentials, circuits, serverKey } = checkOptions(options, "prepareLogin", LOGIN_OPTIONS) as LoginOptions;

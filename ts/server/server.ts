@@ -84,8 +84,8 @@ function copyOf(issuers: readonly IssuerPublicKey[]): readonly IssuerPublicKey[]
  *     for await (const message of session) await session.send(message);
  *   },
  * });
- * @throws `INVALID_ARGUMENT` for a bad option; `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED` for a bad policy
- * string; `MALFORMED` for a bad circuit; `CONNECTION` if the port cannot be opened.
+ * @throws `INVALID_ARGUMENT` for a bad option or circuit; `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED` for a
+ * bad policy string; `CONNECTION` if the port cannot be opened.
  */
 export async function createServer(options: ServerOptions): Promise<LoginServer> {
   checkCallbacks(options);
