@@ -17,11 +17,11 @@ const KEPT_BUILDS = 200;
  */
 const SOURCES = {
   policy: ["circuit/src", "policy/src", "wasm/src/policy"],
-  visitor: ["circuit/src", "policy/src", "curves", "garble/src", "exchange/src", "wasm/src/login"],
-  login: ["circuit/src", "policy/src", "curves", "garble/src", "exchange/src", "wasm/src/login"],
+  visitor: ["circuit/src", "policy/src", "curves", "garble/src", "cipher/src", "exchange/src", "wasm/src/login"],
+  login: ["circuit/src", "policy/src", "curves", "garble/src", "cipher/src", "exchange/src", "wasm/src/login"],
   abe: ["circuit/src", "policy/src", "curves", "abe/src", "wasm/src/abe"],
   schemes: ["circuit/src", "policy/src", "curves", "abe/src", "wasm/src/abe"],
-  hazmat: ["circuit/src", "policy/src", "curves", "garble/src", "exchange/src", "wasm/src/hazmat"],
+  hazmat: ["circuit/src", "policy/src", "curves", "garble/src", "cipher/src", "exchange/src", "wasm/src/hazmat"],
   reference: ["policy/src", "curves", "wasm/src/reference"],
 };
 

@@ -30,31 +30,53 @@ pub fn multiples<S: Summand>(base: &S) -> Vec<S> {
     multiples
 }
 
+/// The multiples of P and of λ·P, one table for each half of a scalar.
+pub struct Tables<S>([Vec<S>; 2]);
+
+impl<S: Summand> Tables<S> {
+    pub fn new(base: &S) -> Self {
+        let plain = multiples(base);
+        let mapped = S::endomorphism(&plain);
+        Self([plain, mapped])
+    }
+}
+
+/// A base, times each lane's digits from `first_window` up.
+pub struct Term<'a, S> {
+    pub tables: &'a Tables<S>,
+    pub digits: [&'a Digits; 4],
+    pub first_window: usize,
+}
+
 /// One digit of each lane's scalar.
 pub fn digit_at(digits: &[&Digits; 4], half: usize, window: usize) -> Lanes {
     Lanes::new(digits.map(|digits| digits.0[half][window].into()))
 }
 
-/// Σ kᵢ·Pᵢ by Straus's method, for scalars of `windows` digits a half.
-pub fn combine<S: Summand>(terms: &[(S, [&Digits; 4])], windows: usize) -> S {
-    let tables: Vec<[Vec<S>; 2]> = terms
-        .iter()
-        .map(|(base, _)| {
-            let plain = multiples(base);
-            let mapped = S::endomorphism(&plain);
-            [plain, mapped]
-        })
-        .collect();
+/// The sum of the terms by Straus's method, taking `windows` digits of each half.
+pub fn climb<S: Summand>(terms: &[Term<S>], windows: usize) -> S {
     let mut sum = S::neutral();
     for window in (0..windows).rev() {
-        for (tables, (_, digits)) in tables.iter().zip(terms) {
-            for (half, table) in tables.iter().enumerate() {
-                sum = sum.added(&S::look_up(table, digit_at(digits, half, window)));
+        for Term { tables, digits, first_window } in terms {
+            for (half, table) in tables.0.iter().enumerate() {
+                sum = sum.added(&S::look_up(table, digit_at(digits, half, first_window + window)));
             }
         }
         if window > 0 {
-            sum = (0..WINDOW).fold(sum, |sum, _| sum.doubled());
+            sum = doubled(sum, WINDOW);
         }
     }
     sum
+}
+
+/// 2ⁿ·P.
+pub fn doubled<S: Summand>(base: S, times: usize) -> S {
+    (0..times).fold(base, |multiple, _| multiple.doubled())
+}
+
+/// Σ kᵢ·Pᵢ, for scalars of `windows` digits a half.
+pub fn combine<S: Summand>(terms: &[(S, [&Digits; 4])], windows: usize) -> S {
+    let tables: Vec<Tables<S>> = terms.iter().map(|(base, _)| Tables::new(base)).collect();
+    let terms = tables.iter().zip(terms).map(|(tables, &(_, digits))| Term { tables, digits, first_window: 0 });
+    climb(&terms.collect::<Vec<_>>(), windows)
 }

@@ -126,8 +126,11 @@ pub trait Group:
     /// Σ kᵢ·pᵢ, on one chain of doublings.
     fn combine(points: &[Self], scalars: &[Self::Scalar]) -> Self;
 
-    /// cᵢ·pᵢ for each i.
-    fn mul_each_short(points: &[Self], coefficients: &[Coefficient]) -> Vec<Self>;
+    /// [k·pᵢ, l·pᵢ] for each i, for less than two calls of [`Self::mul_all`] cost.
+    fn mul_all_by_two(points: &[Self], scalars: &[Self::Scalar; 2]) -> Vec<[Self; 2]>;
+
+    /// Σ cᵢ·pᵢ for each row, on one chain of doublings a row. It suits many short rows.
+    fn combine_rows(rows: &[Vec<(Self, Coefficient)>]) -> Vec<Self>;
 
     /// Σ cᵢ·pᵢ, on one chain of doublings.
     fn combine_short(points: &[Self], coefficients: &[Coefficient]) -> Self;

@@ -126,28 +126,27 @@ pub async fn verify<C: Curve>(claims: &[Claim<'_, C>], rng: &mut Rng) -> Result<
     let coefficients = Zeroizing::new(all().map(|_| Coefficient::random(rng)).collect::<Vec<_>>());
 
     let slice = 2 * C::G1::SLICE;
-    let weighted =
-        in_slices(messages.len(), slice, |range| C::G1::mul_each_short(&messages[range.clone()], &coefficients[range]));
-    let mut weighted = weighted.await.into_iter();
     let partial_sums = in_slices(signatures.len(), slice, |range| {
         vec![C::G1::combine_short(&signatures[range.clone()], &coefficients[range])]
     });
     let mut sums = vec![-C::G1::sum(&partial_sums.await)];
     let mut prepared = first_keys.generator.get(&[0], &|_| Ok(C::prepare(&[C::G2::generator()]))).await?;
 
-    let mut sets: Vec<(&VerifyingKeys<C>, BTreeMap<_, _>)> = Vec::new();
+    let mut sets: Vec<(&VerifyingKeys<C>, BTreeMap<usize, Vec<_>>)> = Vec::new();
+    let mut terms = messages.into_iter().zip(coefficients.iter().copied());
     for &(keys, signed) in claims {
         let set = sets.iter().position(|(known, _)| core::ptr::eq(*known, keys)).unwrap_or(sets.len());
         if set == sets.len() {
             sets.push((keys, BTreeMap::new()));
         }
-        for (signed, message) in signed.iter().zip(&mut weighted) {
-            sets[set].1.entry(signed.key).and_modify(|sum: &mut C::G1| *sum = *sum + message).or_insert(message);
+        for (signed, term) in signed.iter().zip(&mut terms) {
+            sets[set].1.entry(signed.key).or_default().push(term);
         }
     }
-    for (keys, sum_by_key) in sets {
-        prepared.extend(keys.prepared(&sum_by_key.keys().copied().collect::<Vec<_>>()).await?);
-        sums.extend(sum_by_key.values());
+    for (keys, terms_by_key) in sets {
+        let (numbers, rows): (Vec<_>, Vec<_>) = terms_by_key.into_iter().unzip();
+        prepared.extend(keys.prepared(&numbers).await?);
+        sums.extend(in_slices(rows.len(), C::G1::SLICE, |range| C::G1::combine_rows(&rows[range])).await);
     }
 
     let pairs: Vec<_> = sums.into_iter().zip(prepared.iter().map(|key| &**key)).collect();

@@ -3,8 +3,9 @@
 use subtle::Choice;
 
 use super::{Model, Point, Points};
-use crate::digits::{Digits, FULL};
-use crate::ladder::{self, MULTIPLES, Summand, digit_at};
+use crate::Coefficient;
+use crate::digits::{Digits, FULL, SHORT, WINDOW};
+use crate::ladder::{self, MULTIPLES, Summand, Tables, Term, digit_at};
 use crate::lanes::in_lanes;
 use crate::simd::Lanes;
 
@@ -24,12 +25,43 @@ fn scatter_all<M: Model>(batches: impl Iterator<Item = Points<M>>, count: usize)
 }
 
 /// kᵢ·Pᵢ for each i.
-pub fn each<M: Model>(points: &[Point<M>], scalars: &[Digits], windows: usize) -> Vec<Point<M>> {
+pub fn each<M: Model>(points: &[Point<M>], scalars: &[Digits]) -> Vec<Point<M>> {
     debug_assert_eq!(points.len(), scalars.len());
     let batches = points.chunks(4).zip(scalars.chunks(4));
     let products =
-        batches.map(|(points, scalars)| ladder::combine(&[(Points::gather(points), in_lanes(scalars))], windows));
+        batches.map(|(points, scalars)| ladder::combine(&[(Points::gather(points), in_lanes(scalars))], FULL));
     scatter_all(products, points.len())
+}
+
+/// k·Pᵢ for each i and each k. The upper digits act on 2⁶⁵·Pᵢ, so half of the doublings serve both scalars.
+pub fn all_by_two<M: Model>(points: &[Point<M>], scalars: &[Digits]) -> Vec<[Point<M>; 2]> {
+    let mut products = Vec::with_capacity(points.len() + 3);
+    for chunk in points.chunks(4) {
+        let base = Points::gather(chunk);
+        let (low, high) = (Tables::new(&base), Tables::new(&ladder::doubled(base, WINDOW * FULL / 2)));
+        let [first, second] = [0, 1].map(|index| {
+            let term = |tables, first_window| Term { tables, digits: [&scalars[index]; 4], first_window };
+            ladder::climb(&[term(&low, 0), term(&high, FULL / 2)], FULL / 2).scatter()
+        });
+        products.extend(first.into_iter().zip(second).map(<[_; 2]>::from));
+    }
+    products.truncate(points.len());
+    products
+}
+
+/// Σ cᵢ·Pᵢ for each row, with one row in each lane.
+pub fn row_sums<M: Model>(rows: &[Vec<(Point<M>, Coefficient)>]) -> Vec<Point<M>> {
+    let nothing = (Point::infinity(), Coefficient([0; 2]));
+    let sums = rows.chunks(4).map(|rows| {
+        let columns = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(|column| {
+            let terms = in_lanes(rows).map(|row| row.get(column).unwrap_or(&nothing));
+            (Points::gather(&terms.map(|term| term.0)), Digits::of_coefficients(&terms.map(|term| term.1)))
+        });
+        let columns: Vec<_> = columns.collect();
+        let terms: Vec<_> = columns.iter().map(|(points, digits)| (*points, in_lanes(digits))).collect();
+        ladder::combine(&terms, SHORT)
+    });
+    scatter_all(sums, rows.len())
 }
 
 /// Σ kᵢ·Pᵢ.

@@ -78,15 +78,22 @@ fn compare_batch<M: Model, S: SWCurveConfig>(
     let products = each(&|index| stock_points[index] * stock_scalars[index]);
     assert_eq!(Point::mul_each(&points, &scalars), products);
     assert_eq!(Point::combine(&points, &scalars), Point::sum(&products));
-    if let Some(scalar) = scalars.first() {
-        assert_eq!(Point::mul_all(&points, scalar), each(&|index| stock_points[index] * stock_scalars[0]));
+    if let (Some(&first), Some(&last)) = (scalars.first(), scalars.last()) {
+        let [by_first, by_last] =
+            [0, scalars.len() - 1].map(|at| each(&|index| stock_points[index] * stock_scalars[at]));
+        assert_eq!(Point::mul_all(&points, &first), by_first);
+        let both: Vec<[_; 2]> = by_first.into_iter().zip(by_last).map(Into::into).collect();
+        assert_eq!(Point::mul_all_by_two(&points, &[first, last]), both);
     }
 
     let mut coefficients: Vec<_> = points.iter().map(|_| Coefficient::random(rng)).collect();
     coefficients.iter_mut().step_by(3).for_each(|coefficient| coefficient.0 = [u64::MAX; 2]);
     let value = |Coefficient([a, b]): Coefficient| S::ScalarField::from(a) + lambda::<S>() * S::ScalarField::from(b);
     let products = each(&|index| stock_points[index] * value(coefficients[index]));
-    assert_eq!(Point::mul_each_short(&points, &coefficients), products);
+    let terms: Vec<_> = points.iter().copied().zip(coefficients.iter().copied()).collect();
+    let rows: Vec<_> = (0..terms.len()).map(|end| end - end % 4..end).collect();
+    let sums: Vec<_> = rows.iter().map(|row| Point::sum(&products[row.clone()])).collect();
+    assert_eq!(Point::combine_rows(&rows.into_iter().map(|row| terms[row].to_vec()).collect::<Vec<_>>()), sums);
     assert_eq!(Point::combine_short(&points, &coefficients), Point::sum(&products));
 
     let tables = stock_bases.map(|base| lift::<M, S>(&base).table());

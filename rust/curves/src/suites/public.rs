@@ -132,19 +132,23 @@ macro_rules! publish_group {
             }
 
             fn mul_each(points: &[Self], scalars: &[Self::Scalar]) -> Vec<Self> {
-                multiply::each(points, &multiply::digits_of::<$model>(scalars), FULL)
+                multiply::each(points, &multiply::digits_of::<$model>(scalars))
             }
 
             fn mul_all(points: &[Self], scalar: &Self::Scalar) -> Vec<Self> {
-                multiply::each(points, &vec![Digits::of_scalar(&scalar.0, &$model::LATTICE); points.len()], FULL)
+                multiply::each(points, &vec![Digits::of_scalar(&scalar.0, &$model::LATTICE); points.len()])
             }
 
             fn combine(points: &[Self], scalars: &[Self::Scalar]) -> Self {
                 multiply::sum(points, &multiply::digits_of::<$model>(scalars), FULL)
             }
 
-            fn mul_each_short(points: &[Self], coefficients: &[Coefficient]) -> Vec<Self> {
-                multiply::each(points, &Digits::of_coefficients(coefficients), SHORT)
+            fn mul_all_by_two(points: &[Self], scalars: &[Self::Scalar; 2]) -> Vec<[Self; 2]> {
+                multiply::all_by_two(points, &multiply::digits_of::<$model>(scalars))
+            }
+
+            fn combine_rows(rows: &[Vec<(Self, Coefficient)>]) -> Vec<Self> {
+                multiply::row_sums(rows)
             }
 
             fn combine_short(points: &[Self], coefficients: &[Coefficient]) -> Self {

@@ -6,8 +6,8 @@ use core::marker::PhantomData;
 use std::rc::Rc;
 
 use abke_curves::{Curve, Group, Scalar};
-use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer};
-use subtle::Choice;
+use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer, in_slices};
+use subtle::{Choice, ConditionallySelectable};
 use zeroize::Zeroizing;
 
 use super::{Ase, Bits, Encapsulation, Key, MasterKey, PublicKey, Shared};
@@ -54,7 +54,7 @@ impl<C: Curve> ElhSecret<C> {
         let Ancestor { points, bits: count, bases } = &*self.ancestor;
         let factor = Zeroizing::new(*factor * *self.scale);
         let scalars = Zeroizing::new(scalars.iter().map(|&scalar| scalar * *factor).collect::<Vec<_>>());
-        // A login multiplies each bit's base three times.
+        // A login multiplies each bit's base twice, and a credential serves many.
         bases.get_or_init(|| Bases::new(*points, 3 * count)).mul(bits, &scalars).await
     }
 
@@ -83,10 +83,6 @@ impl<C: Curve> Elh<C> {
     fn shared(points: &[C::G1]) -> impl Iterator<Item = Shared> + use<C> {
         let encoded = Zeroizing::new(C::G1::encode(points));
         (0..points.len()).map(move |at| Zeroizing::new(encoded[at * C::G1::BYTES..][..C::G1::BYTES].to_vec()))
-    }
-
-    fn encapsulation(header: Vec<u8>, zeros: &[C::G1], ones: &[C::G1]) -> Encapsulation {
-        Encapsulation { header, shared: Self::shared(zeros).zip(Self::shared(ones)).map(Into::into).collect() }
     }
 }
 
@@ -150,16 +146,33 @@ impl<C: Curve> Ase for Elh<C> {
 
     async fn encapsulate(_: &MasterKey<C>, public: &PublicKey<C>, coins: &mut Rng) -> Result<Encapsulation> {
         let (scalars, header) = Self::ephemerals(public, coins);
-        let zeros = batch::mul_all(&public.elements[FIRST_BIT..], &scalars[0]).await;
-        let ones = batch::mul_all(&public.elements[FIRST_BIT..], &scalars[1]).await;
-        Ok(Self::encapsulation(header, &zeros, &ones))
+        let elements = &public.elements[FIRST_BIT..];
+        let points =
+            in_slices(elements.len(), C::G1::SLICE / 2, |range| C::G1::mul_all_by_two(&elements[range], &scalars));
+        let mut encoded = Self::shared(Zeroizing::new(points.await).as_flattened());
+        let shared = core::iter::from_fn(|| Some([encoded.next()?, encoded.next()?])).collect();
+        Ok(Encapsulation { header, shared })
     }
 
-    async fn encapsulate_again(_: &MasterKey<C>, key: &Key<Self>, coins: &mut Rng) -> Result<Encapsulation> {
+    /// Under the honest header, `selected` is already sⱼ·eⱼ for the ephemeral sⱼ that bit j selects. That leaves the
+    /// other ephemeral's product. Under any other header, the challenge differs in the header itself.
+    async fn encapsulate_again(
+        _: &MasterKey<C>,
+        key: &Key<Self>,
+        selected: &[Shared],
+        coins: &mut Rng,
+    ) -> Result<Encapsulation> {
         let (scalars, header) = Self::ephemerals(&key.public, coins);
-        let zeros = key.secret.bit_elements(&key.bits, &scalars[0]).await;
-        let ones = key.secret.bit_elements(&key.bits, &scalars[1]).await;
-        Ok(Self::encapsulation(header, &zeros, &ones))
+        let other = |(log, &bit): (&C::Scalar, _)| *log * C::Scalar::conditional_select(&scalars[1], &scalars[0], bit);
+        let factors = Zeroizing::new(key.secret.logs.iter().zip(key.bits.iter()).map(other).collect::<Vec<_>>());
+        let others = Zeroizing::new(key.secret.times_base(&key.bits, &factors, &C::Scalar::ONE).await);
+        let in_order = |((selected, mut one), &bit): ((&Shared, Shared), _)| {
+            let mut zero = selected.clone();
+            zero.iter_mut().zip(one.iter_mut()).for_each(|(zero, one)| u8::conditional_swap(zero, one, bit));
+            [zero, one]
+        };
+        let shared = selected.iter().zip(Self::shared(&others)).zip(key.bits.iter()).map(in_order).collect();
+        Ok(Encapsulation { header, shared })
     }
 
     async fn decapsulate(key: &Key<Self>, header: &[u8]) -> Result<Vec<Shared>> {

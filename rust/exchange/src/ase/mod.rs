@@ -90,10 +90,12 @@ pub trait Ase: Sized + 'static {
         coins: &mut Rng,
     ) -> Result<Encapsulation>;
 
-    /// Gives what [`Self::encapsulate`] gives, sooner where knowing the secret helps.
+    /// Gives what [`Self::encapsulate`] gives, sooner where the secret helps. `selected` is from
+    /// [`Self::decapsulate`], and the result is right only if that was given the same header.
     async fn encapsulate_again(
         master: &MasterKey<Self::Curve>,
         key: &Key<Self>,
+        _selected: &[Shared],
         coins: &mut Rng,
     ) -> Result<Encapsulation> {
         Self::encapsulate(master, key.public(), coins).await

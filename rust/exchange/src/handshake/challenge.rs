@@ -7,7 +7,7 @@ use abke_wire::{Digest, Hash, Reader, Result, Rng};
 use zeroize::Zeroizing;
 
 use crate::Program;
-use crate::ase::{Ase, Encapsulation, Key, Pads, SealedLabels};
+use crate::ase::{Ase, Encapsulation, Key, Pads, SealedLabels, Shared};
 
 pub(super) const NONCE_BYTES: usize = 32;
 
@@ -70,6 +70,14 @@ pub(super) fn length<A: Ase>(program: &Program) -> usize {
     program.indices().len() * A::HEADER_BYTES + groups.sum::<usize>()
 }
 
+/// What a client gets from a challenge.
+pub(super) struct Evaluation {
+    /// The groups' output labels, joined.
+    pub(super) labels: Zeroizing<Vec<u8>>,
+    /// For each key, the element that each of its bits selects.
+    pub(super) shared: Vec<Vec<Shared>>,
+}
+
 /// Decrypts the keys' labels, evaluates each group, and joins the output labels.
 ///
 /// It fails only on a wrong length or an invalid point, which are the same for every holder. A spoiled label gives a
@@ -79,7 +87,7 @@ pub(super) async fn evaluate<A: Ase>(
     transcript: &Digest,
     keys: &[Key<A>],
     body: &[u8],
-) -> Result<Zeroizing<Vec<u8>>> {
+) -> Result<Evaluation> {
     let mut reader = Reader::new(body, "challenge");
     let mut shared = Vec::new();
     for key in keys {
@@ -101,7 +109,7 @@ pub(super) async fn evaluate<A: Ase>(
         let garbled = reader.raw(group.plan().garbled_bytes())?;
         outputs.extend(abke_garble::evaluate(group.plan(), garbled, &labels, &bits).await?.to_bytes());
     }
-    reader.finish().map(|()| outputs)
+    reader.finish().map(|()| Evaluation { labels: outputs, shared })
 }
 
 /// `transcript` ends with the challenge. With it inside, a commitment is of no use in any other login.

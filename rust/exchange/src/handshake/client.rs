@@ -9,7 +9,7 @@ use super::agreement::ClientShare;
 use super::challenge::{self, Garbled, NONCE_BYTES};
 use super::conversation::{Conversation, Step, sealed_length};
 use super::{Flight, Offer, Selection, SessionSecrets, blame_peer, offer};
-use crate::ase::{Ase, Key};
+use crate::ase::{Ase, Key, Shared};
 use crate::batch::all_equal;
 use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
@@ -109,13 +109,13 @@ impl<A: Ase> ExpectChallenge<A> {
     pub async fn commit(mut self, message: &[u8], rng: &mut Rng) -> Result<(ExpectOpen<A>, Flight)> {
         let transcript = self.conversation.transcript();
         let challenge = self.conversation.open(Step::Challenge, message)?;
-        let labels =
+        let challenge::Evaluation { labels, shared } =
             challenge::evaluate(&self.program, &transcript, &self.keys, &challenge).await.map_err(blame_peer)?;
 
         let nonce = rng.bytes();
         let commitment = challenge::commitment(&self.conversation.transcript(), &labels, &nonce);
         let message = self.conversation.seal(Step::Commit, &commitment)?;
-        let state = ExpectOpen { login: self, transcript, challenge, opening: Opening { labels, nonce } };
+        let state = ExpectOpen { login: self, transcript, challenge, shared, opening: Opening { labels, nonce } };
         Ok((state, Flight { message, max_next_bytes: sealed_length(32) }))
     }
 }
@@ -141,6 +141,7 @@ pub struct ExpectOpen<A: Ase> {
     /// As it was before the challenge.
     transcript: Digest,
     challenge: Vec<u8>,
+    shared: Vec<Vec<Shared>>,
     pub(super) opening: Opening,
 }
 
@@ -161,7 +162,9 @@ impl<A: Ase> ExpectOpen<A> {
         let garbled = Garbled::from_seed(program, seed).await;
         let mut encapsulations = Vec::new();
         for (place, (issuer, key)) in issuers.iter().zip(keys).enumerate() {
-            encapsulations.push(A::encapsulate_again(issuer.master(), key, &mut garbled.coins(place)).await?);
+            encapsulations.push(
+                A::encapsulate_again(issuer.master(), key, &self.shared[place], &mut garbled.coins(place)).await?,
+            );
         }
         if garbled.challenge(program, &self.transcript, &encapsulations) != self.challenge {
             let message = "The server's challenge was not the one for the policy that it showed. Nothing was revealed";

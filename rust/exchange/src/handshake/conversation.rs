@@ -1,8 +1,6 @@
 //! The encrypted messages that follow the key shares, their transcript, and the key schedule.
 
 use abke_wire::{Code, Digest, Hash, Result};
-use chacha20poly1305::aead::AeadInOut;
-use chacha20poly1305::{ChaCha20Poly1305, KeyInit, Nonce};
 use hkdf::Hkdf;
 use sha2::Sha256;
 use zeroize::{ZeroizeOnDrop, Zeroizing};
@@ -52,11 +50,11 @@ struct Direction {
 
 impl Direction {
     /// A handshake has four messages each way at most, so the count cannot wrap.
-    fn next(&mut self) -> (ChaCha20Poly1305, Nonce) {
-        let mut nonce = Nonce::default();
+    fn next_nonce(&mut self) -> [u8; 12] {
+        let mut nonce = [0; 12];
         nonce[11] = self.count;
         self.count += 1;
-        (ChaCha20Poly1305::new((&*self.key).into()), nonce)
+        nonce
     }
 }
 
@@ -103,16 +101,16 @@ impl Conversation {
         message.push(step as u8);
         message.extend_from_slice(body);
         self.transcript.part(&message);
-        let (cipher, nonce) = self.sending.next();
-        let sealed = cipher.encrypt_in_place(&nonce, &[], &mut message);
-        sealed.map(|()| message).map_err(|_| Code::Internal.error("A message is too long to encrypt"))
+        let nonce = self.sending.next_nonce();
+        let is_sealed = abke_cipher::seal(&self.sending.key, &nonce, &mut message);
+        is_sealed.then_some(message).ok_or_else(|| Code::Internal.error("A message is too long to encrypt"))
     }
 
     /// The body of a message of the `expected` step. Where a key is expected, a decline is `DECLINED`.
     pub(super) fn open(&mut self, expected: Step, message: &[u8]) -> Result<Vec<u8>> {
         let mut plaintext = message.to_vec();
-        let (cipher, nonce) = self.receiving.next();
-        if cipher.decrypt_in_place(&nonce, &[], &mut plaintext).is_err() {
+        let nonce = self.receiving.next_nonce();
+        if !abke_cipher::open(&self.receiving.key, &nonce, &mut plaintext) {
             return Err(Code::PeerMisbehaved.error("A handshake message was changed, repeated or out of order"));
         }
         self.transcript.part(&plaintext);

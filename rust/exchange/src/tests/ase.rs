@@ -27,9 +27,9 @@ async fn a_key_opens_only_its_own_element<A: Ase>() {
         assert!(key.verify(&master, rng).await.unwrap());
 
         let sent = A::encapsulate(&master, key.public(), &mut Rng::from_seed(b"coins")).await.unwrap();
-        let again = A::encapsulate_again(&master, &key, &mut Rng::from_seed(b"coins")).await.unwrap();
-        assert!(sent.header == again.header && sent.shared == again.shared);
         let opened = A::decapsulate(&key, &sent.header).await.unwrap();
+        let again = A::encapsulate_again(&master, &key, &opened, &mut Rng::from_seed(b"coins")).await.unwrap();
+        assert!(sent.header == again.header && sent.shared == again.shared);
         assert_eq!(opened.len(), count);
         for ((opened, shared), bit) in opened.iter().zip(&sent.shared).zip(bits) {
             assert!(*opened == shared[usize::from(bit)] && *opened != shared[usize::from(!bit)]);

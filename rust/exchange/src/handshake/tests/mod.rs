@@ -146,7 +146,7 @@ struct Cheat<A: Ase> {
 
 impl<A: Ase> Cheat<A> {
     async fn evaluate(&self) -> Vec<u8> {
-        challenge::evaluate(&self.program, &self.transcript, &self.keys, &self.challenge).await.unwrap().to_vec()
+        challenge::evaluate(&self.program, &self.transcript, &self.keys, &self.challenge).await.unwrap().labels.to_vec()
     }
 
     /// Commits to these labels, and reveals them.
