@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { node, root, run } from "../support/programs.js";
+import { node, root, workingFiles } from "../support/programs.js";
 
 const read = (file) => readFileSync(join(root, file), "utf8");
 const withoutBlocks = (markdown) => markdown.replace(/^ *```[\s\S]*?^ *```/gm, "");
@@ -43,9 +43,8 @@ function brokenLinksIn(file) {
   });
 }
 
-test("every relative link in the Markdown files leads somewhere", async () => {
-  const { stdout } = await run("git", ["ls-files", "--cached", "--others", "--exclude-standard", "*.md"]);
-  const files = stdout.trim().split("\n");
+test("every relative link in the Markdown files leads somewhere", () => {
+  const files = workingFiles().filter((file) => file.endsWith(".md"));
   expect(files).toContain("README.md");
   expect(files.flatMap((file) => brokenLinksIn(file).map((link) => `${file}: ${link}`))).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { node, root, run } from "../support/programs.js";
+import { node, root, run, workingFiles } from "../support/programs.js";
 import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
 
 // Each build here finds the modules in the cache, where the checkout's own build left them.
@@ -13,10 +13,7 @@ let folder, repository;
 beforeAll(async () => {
   folder = temporaryFolder();
   repository = join(folder, "abke");
-  const { stdout } = await run("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-  for (const file of stdout.split("\0").filter((name) => name && existsSync(join(root, name)))) {
-    cpSync(join(root, file), join(repository, file));
-  }
+  for (const file of workingFiles()) cpSync(join(root, file), join(repository, file));
   const settings = ["user.name=test", "user.email=test@example.org", "commit.gpgsign=false"].flatMap((s) => ["-c", s]);
   for (const args of [["init"], ["add", "."], ["commit", "-m", "The working files"]]) {
     await run("git", [...settings, ...args], { cwd: repository });

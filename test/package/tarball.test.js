@@ -7,7 +7,7 @@ import { Authority } from "abke/abe";
 import { createServer } from "abke/server";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { launchBrowser } from "../support/browser.js";
-import { node, root, run, tool } from "../support/programs.js";
+import { node, root, run, tool, workingFiles } from "../support/programs.js";
 import { esbuild, esbuildOneFile, plainScript, viteBuild, viteDev, webpack } from "./bundlers.js";
 import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
 
@@ -26,8 +26,7 @@ beforeAll(async () => {
   folder = temporaryFolder();
   // Packs a copy, with no scripts to run: some versions of npm would rebuild dist/ even under --ignore-scripts.
   const source = join(folder, "source");
-  const skipped = [".git", "node_modules", "build", "rust/target"].map((name) => join(root, name));
-  cpSync(root, source, { recursive: true, filter: (path) => !skipped.includes(path) });
+  for (const file of [...workingFiles(), "dist"]) cpSync(join(root, file), join(source, file), { recursive: true });
   await run("npm", ["pkg", "delete", "scripts.prepare"], { cwd: source });
   tarball = join(source, (await run("npm", ["pack", "--ignore-scripts"], { cwd: source })).stdout.trim());
   project = join(folder, "site");

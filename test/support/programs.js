@@ -1,10 +1,20 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** The project's own files, without what is built or installed. It needs no git checkout. */
+export function workingFiles(folder = "") {
+  return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (/^(\.git|build|dist)$|(^|\/)(node_modules|target)$|\.tgz$/.test(path)) return [];
+    return entry.isDirectory() ? workingFiles(path) : [path];
+  });
+}
 
 /** A user's environment, without what `npm test` and Vitest add to it. */
 const env = Object.fromEntries(
