@@ -1,10 +1,10 @@
 // Builds the package into dist/, and the stock-arkworks module for tests and benchmarks into build/.
 //
 //   node scripts/build.mjs                    everything
-//   node scripts/build.mjs login-bls12-381    the TypeScript, and only the modules whose names start so
+//   node scripts/build.mjs login visitor-bls  the TypeScript, and only the modules whose names start so
 //   node scripts/build.mjs ts                 the TypeScript alone
 
-import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildModule, MODULES } from "./modules.mjs";
@@ -68,9 +68,7 @@ async function pack({ job }, wasm) {
 /** @param {string[]} prefixes */
 async function writeModules(prefixes) {
   const glues = new Set();
-  for (const module of MODULES.filter(({ name }) =>
-    prefixes.some((prefix) => name.startsWith(prefix) || name.replace("visitor", "login").startsWith(prefix)),
-  )) {
+  for (const module of MODULES.filter(({ name }) => prefixes.some((prefix) => name.startsWith(prefix)))) {
     const { wasm, glue } = buildModule(module);
     const packed = await pack(module, process.env.ABKE_KEEP_NAMES ? wasm : withoutNames(wasm));
     const folder = module.job === "reference" ? join(root, "build") : generated;
@@ -79,6 +77,20 @@ async function writeModules(prefixes) {
     glues.add(glue);
   }
   if (glues.size > 1) fail("the modules need different glue: keep wasm-bindgen to rust/wasm/src/lib.rs");
+}
+
+/** A page with no bundler downloads these files as they are. The comments stay in the type declarations. */
+async function dropComments() {
+  const { buildSync } = await import("esbuild");
+  const names = readdirSync(dist, { recursive: true, encoding: "utf8" }).filter((name) =>
+    /(?<!\.wasm)\.js$/.test(name),
+  );
+  buildSync({
+    entryPoints: names.map((name) => join(dist, name)),
+    outdir: dist,
+    allowOverwrite: true,
+    logLevel: "error",
+  });
 }
 
 async function writeWorkerScript() {
@@ -98,5 +110,6 @@ ensurePackages();
 if (!prefixes.length) rmSync(dist, { recursive: true, force: true });
 await writeModules(prefixes.length ? prefixes : [""]);
 runPackage("typescript/bin/tsc", []);
+await dropComments();
 await writeWorkerScript();
-if (existsSync(join(dist, "cli", "main.js"))) chmodSync(join(dist, "cli", "main.js"), 0o755);
+chmodSync(join(dist, "cli", "main.js"), 0o755);

@@ -15,6 +15,6 @@ cargo(["clippy", "--workspace", "--exclude", "abke-wasm", "--all-targets", "--lo
 const simd = ["--target", "wasm32-unknown-unknown", "--config", 'build.rustflags=["-Ctarget-feature=+simd128"]'];
 cargo(["clippy", "--package", "abke-wasm", "--all-features", ...simd, "--locked", "--", "-D", "warnings"]);
 
-runPackage("@biomejs/biome/bin/biome", ["ci", "--error-on-warnings"]);
+runPackage("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
 runPackage("typescript/bin/tsc", ["--noEmit"]);
 runPackage("typescript/bin/tsc", ["--project", "tsconfig.tools.json"]);

@@ -46,7 +46,9 @@ function filesIn(folder, recursive) {
 
 /** @param {Module} module */
 function fingerprint({ job, features }) {
-  const manifests = readdirSync(rust).map((crate) => join(crate, "Cargo.toml"));
+  const manifests = readdirSync(rust)
+    .filter((name) => name !== "fuzz")
+    .map((crate) => join(crate, "Cargo.toml"));
   const files = [
     ...manifests.filter((path) => existsSync(join(rust, path))),
     ...[".", "wasm/src"].flatMap((folder) => filesIn(folder, false)),
