@@ -14,6 +14,10 @@ cargo(["clippy", "--workspace", "--exclude", "abke-wasm", "--all-targets", "--lo
 // The bindings and the SIMD code exist only on this target.
 const simd = ["--target", "wasm32-unknown-unknown", "--config", 'build.rustflags=["-Ctarget-feature=+simd128"]'];
 cargo(["clippy", "--package", "abke-wasm", "--all-features", ...simd, "--locked", "--", "-D", "warnings"]);
+// The fuzz targets are a workspace of their own.
+const fuzz = ["--manifest-path", "fuzz/Cargo.toml"];
+cargo(["fmt", ...fuzz, "--check"]);
+cargo(["clippy", ...fuzz, "--target-dir", "target", "--locked", "--", "-D", "warnings"]);
 
 runPackage("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
 runPackage("typescript/bin/tsc", ["--noEmit"]);
