@@ -21,7 +21,8 @@ function budgetsFor({ once, targets }: Case, { quick }: Settings): { warmUp: Bud
   if (once) return { warmUp: exactly(0), measure: exactly(1) };
   if (quick) return { warmUp: { fewest: 1, most: 5, ms: 100 }, measure: { fewest: 1, most: 5, ms: 100 } };
   const ms = targets ? 1500 : 400;
-  return { warmUp: { fewest: 2, most: 30, ms }, measure: { fewest: targets ? 5 : 3, most: 31, ms } };
+  // V8 can take ten calls to optimise a function, and its compiling counts as the process's CPU time.
+  return { warmUp: { fewest: targets ? 10 : 2, most: 30, ms }, measure: { fewest: targets ? 7 : 3, most: 31, ms } };
 }
 
 /** One case under way. */
