@@ -1,12 +1,10 @@
 // The client on a real browser's WebSocket, straight from dist/ with no bundler and no import map.
 
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import express from "express";
-import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
+import { launchBrowser } from "../support/browser.js";
 import { member, serve } from "./login-support.js";
 
 const PAGE = `<script type="module">import * as abke from "./dist/index.js"; window.abke = abke;</script>`;
@@ -18,8 +16,7 @@ test("Chromium logs in, echoes, closes cleanly and reads refusals", async () => 
   onTestFinished(() => site.close());
   const server = await serve({ server: site, path: "/login", admit: ({ url }) => url === "/login" });
 
-  const programs = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const browser = await chromium.launch({ executablePath: programs.find(existsSync) });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   await page.goto(`http://127.0.0.1:${site.address().port}/`);
