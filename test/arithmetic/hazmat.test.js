@@ -1,4 +1,5 @@
 import { createCipheriv, randomBytes } from "node:crypto";
+import { blake3 } from "@noble/hashes/blake3.js";
 import { AbkeError, loadCurve } from "abke/hazmat";
 import { describe, expect, test } from "vitest";
 import { describeWithVectors, readVector } from "../support/vectors.js";
@@ -104,4 +105,17 @@ describeWithVectors("garbled AES", () => {
     expect(outputLabel(predicate, honest, [key, block].flatMap(toBits))).toEqual(honest.trueLabel);
     expect(outputLabel(predicate, honest, [block, key].flatMap(toBits))).not.toEqual(honest.trueLabel);
   });
+});
+
+// Garbler and evaluator share one hash, so they would agree even if its SIMD lanes were wrong.
+test("each lane of the garbling hash is keyed BLAKE3 in WebAssembly", () => {
+  const predicate = { circuit: "3 7\n1 4\n1 1\n2 1 0 1 4 AND\n2 1 2 3 5 AND\n2 1 4 5 6 AND" };
+  const { garbled, inputLabels } = garbling.garble(predicate);
+  const key = garbled.subarray(0, 32);
+  const xor = (...labels) => labels.reduce((sum, next) => sum.map((byte, index) => byte ^ next[index]));
+  const hash = (label, gate) => blake3(Uint8Array.of(...label, gate, 0, 0, 0), { key, dkLen: 16 });
+  for (const gate of [0, 1]) {
+    const [[a0, a1], [b0]] = inputLabels.slice(2 * gate);
+    expect(garbled.slice(32 + 16 * gate, 48 + 16 * gate)).toEqual(xor(hash(a0, gate), hash(a1, gate), b0));
+  }
 });
