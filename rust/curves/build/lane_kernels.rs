@@ -25,9 +25,11 @@ pub fn generate(name: &str, p: &BigInt) -> String {
             type Columns = [Wide; {columns}];
             const ZERO: Self::Limbs = [Lanes::splat(0); {limbs}];
             const ONE: Self::Limbs = splat_all({one:?});
-            const MODULUS: Self::Limbs = splat_all({modulus:?});
+            const MODULUS: &Self::Limbs = &splat_all({modulus:?});
             const FROM_WORDS: Self::Limbs = splat_all({from_words:?});
             const TO_WORDS: Self::Limbs = splat_all({to_words:?});
+            const RECIPROCAL: i32 = {reciprocal};
+            #[inline(always)] fn limbs(mut limb: impl FnMut(usize) -> Lanes) -> Self::Limbs {{ [{each_limb}] }}
             #[inline(never)] fn product(a: &Self::Limbs, b: &Self::Limbs) -> Self::Columns {product}
             #[inline(never)] fn square(a: &Self::Limbs) -> Self::Columns {square}
             #[inline(never)] fn reduce(t: &Self::Columns) -> Self::Limbs {reduce}
@@ -37,6 +39,8 @@ pub fn generate(name: &str, p: &BigInt) -> String {
         modulus = digits(p, WIDTH, limbs),
         from_words = power_of_two(2 * limbs * WIDTH - word_bits),
         to_words = power_of_two(word_bits),
+        reciprocal = (BigInt::from(1) << (32 + (limbs - 1) * WIDTH)) / p,
+        each_limb = (0..limbs).map(|index| format!("limb({index}), ")).collect::<String>(),
         product = kernel(product(limbs)),
         square = kernel(square(limbs)),
         reduce = kernel(reduce(p, limbs)),

@@ -18,6 +18,24 @@ pub trait Summand: Copy {
     fn look_up(multiples: &[Self], digit: Lanes) -> Self;
 }
 
+/// A digit in each lane, as masks of all ones.
+pub struct Selection {
+    /// For the sizes 1 to 16.
+    pub masks: [Lanes; MULTIPLES],
+    pub is_zero: Lanes,
+    pub is_negative: Lanes,
+}
+
+impl Selection {
+    #[inline(always)]
+    pub fn of(digit: Lanes) -> Self {
+        let is_negative = digit >> 31;
+        let size = (digit ^ is_negative) - is_negative;
+        let masks = core::array::from_fn(|index| size.equals(Lanes::splat(index as i32 + 1)));
+        Self { masks, is_zero: digit.equals(Lanes::splat(0)), is_negative }
+    }
+}
+
 /// P, 2P, …, 16P.
 pub fn multiples<S: Summand>(base: &S) -> Vec<S> {
     let mut multiples = Vec::with_capacity(MULTIPLES);
@@ -72,6 +90,12 @@ pub fn climb<S: Summand>(terms: &[Term<S>], windows: usize) -> S {
 /// 2ⁿ·P.
 pub fn doubled<S: Summand>(base: S, times: usize) -> S {
     (0..times).fold(base, |multiple, _| multiple.doubled())
+}
+
+/// Double and add, for a public factor that is not zero.
+pub fn times_public<S: Summand>(base: &S, factor: u128) -> S {
+    let step = |sum: S, bit| if factor >> bit & 1 == 1 { sum.doubled().added(base) } else { sum.doubled() };
+    (0..factor.ilog2()).rev().fold(*base, step)
 }
 
 /// Σ kᵢ·Pᵢ, for scalars of `windows` digits a half.

@@ -1,7 +1,7 @@
 //! 128-bit vectors: WebAssembly SIMD, or arrays that act the same for native tests.
 
 use core::mem::MaybeUninit;
-use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Shl, Shr, Sub};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Shl, Shr, Sub};
 
 #[cfg(not(target_feature = "simd128"))]
 use crate::simd_portable as backend;
@@ -47,8 +47,17 @@ macro_rules! shifts {
 operators!(Lanes: Add add i32x4_add, Sub sub i32x4_sub, Mul mul i32x4_mul);
 operators!(Lanes: BitAnd bitand v128_and, BitOr bitor v128_or, BitXor bitxor v128_xor);
 operators!(Pair: BitOr bitor v128_or);
-shifts!(Lanes: Shr shr i32x4_shr);
+shifts!(Lanes: Shl shl i32x4_shl, Shr shr i32x4_shr);
 shifts!(Pair: Shl shl i64x2_shl, Shr shr u64x2_shr);
+
+impl Neg for Lanes {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::splat(0) - self
+    }
+}
 
 /// A load that the compiler keeps where it is written.
 #[allow(unsafe_code)]

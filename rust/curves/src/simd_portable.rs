@@ -47,6 +47,7 @@ instructions! { i32x4 [0 1 2 3]:
     i32x4_sub(a, b: v128) |i| lane(a, i).wrapping_sub(lane(b, i));
     i32x4_mul(a, b: v128) |i| lane(a, i).wrapping_mul(lane(b, i));
     i32x4_eq(a, b: v128) |i| -i32::from(lane(a, i) == lane(b, i));
+    i32x4_shl(a, bits: u32) |i| lane(a, i) << bits;
     i32x4_shr(a, bits: u32) |i| lane(a, i) >> bits;
 }
 

@@ -55,17 +55,23 @@ pub fn invert_all<F: Coordinate>(values: &[F]) -> Vec<F> {
         factor.take_if(&F::ONE, value.equals(&F::ZERO));
         factor
     };
-    let mut product = F::ONE;
+    let nonzero: Vec<F> = values.iter().map(or_one).collect();
+    let mut inverses = invert_together(&nonzero, |product| product.inverse().unwrap_or_default());
+    inverses.iter_mut().zip(values).for_each(|(inverse, value)| inverse.take_if(&F::ZERO, value.equals(&F::ZERO)));
+    inverses
+}
+
+/// 1/x for each x, none of which is zero, by inverting only their product (Montgomery's trick).
+pub fn invert_together<R: Ring>(values: &[R], invert: impl FnOnce(&R) -> R) -> Vec<R> {
+    let mut product = R::unit();
     let mut inverses = Vec::with_capacity(values.len());
     for value in values {
         inverses.push(product);
-        product *= or_one(value);
+        product = product.times(value);
     }
-    let mut rest = if values.is_empty() { product } else { product.inverse().unwrap_or_default() };
+    let mut rest = if values.is_empty() { product } else { invert(&product) };
     for (inverse, value) in inverses.iter_mut().zip(values).rev() {
-        *inverse *= rest;
-        inverse.take_if(&F::ZERO, value.equals(&F::ZERO));
-        rest *= or_one(value);
+        (*inverse, rest) = (inverse.times(&rest), rest.times(value));
     }
     inverses
 }

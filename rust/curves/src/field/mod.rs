@@ -5,7 +5,7 @@ mod fast;
 mod prime;
 mod words;
 
-pub use coordinate::{Coordinate, invert_all};
+pub use coordinate::{Coordinate, invert_all, invert_together};
 pub use fast::{Fast, FastFp, WordKernels};
 pub use prime::Prime;
 

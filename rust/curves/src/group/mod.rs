@@ -2,10 +2,12 @@
 
 pub mod codec;
 pub mod hash;
+mod lone;
 pub mod maps;
 pub mod multiply;
 mod point;
 
+pub use lone::Lone;
 pub use point::{Point, Points};
 
 use crate::digits::Lattice;

@@ -2,7 +2,7 @@
 
 use subtle::Choice;
 
-use super::{Model, Point, Points};
+use super::{Lone, Model, Point, Points};
 use crate::Coefficient;
 use crate::digits::{Digits, FULL, SHORT, WINDOW};
 use crate::ladder::{self, MULTIPLES, Summand, Tables, Term, digit_at};
@@ -11,6 +11,11 @@ use crate::simd::Lanes;
 
 /// Points that share one chain of doublings. More would push their tables out of the processor's cache.
 const SHARED_CHAIN: usize = 32;
+
+/// Three points on their own take about as long as four side by side.
+const MOST_LONE: usize = 2;
+/// The same for a sum, whose lone points share their doublings.
+const MOST_LONE_IN_A_SUM: usize = 5;
 
 pub fn digits_of<M: Model>(scalars: &[crate::scalar::Exponent<M::Order>]) -> Vec<Digits> {
     scalars.iter().map(|scalar| Digits::of_scalar(&scalar.0, &M::LATTICE)).collect()
@@ -24,13 +29,31 @@ fn scatter_all<M: Model>(batches: impl Iterator<Item = Points<M>>, count: usize)
     points
 }
 
+/// Maps the points four at a time, and the last one at a time if they are few. Each map is told its first position.
+fn map_points<M: Model>(
+    points: &[Point<M>],
+    four: impl Fn(usize, Points<M>) -> Points<M>,
+    lone: impl Fn(usize, Lone<M>) -> Lone<M>,
+) -> Vec<Point<M>> {
+    let mut results = Vec::with_capacity(points.len());
+    for chunk in points.chunks(4) {
+        if chunk.len() > MOST_LONE {
+            results.extend(&four(results.len(), Points::gather(chunk)).scatter()[..chunk.len()]);
+        } else {
+            chunk.iter().for_each(|point| results.push(lone(results.len(), Lone::gather(point)).scatter()));
+        }
+    }
+    results
+}
+
 /// kᵢ·Pᵢ for each i.
 pub fn each<M: Model>(points: &[Point<M>], scalars: &[Digits]) -> Vec<Point<M>> {
     debug_assert_eq!(points.len(), scalars.len());
-    let batches = points.chunks(4).zip(scalars.chunks(4));
-    let products =
-        batches.map(|(points, scalars)| ladder::combine(&[(Points::gather(points), in_lanes(scalars))], FULL));
-    scatter_all(products, points.len())
+    map_points(
+        points,
+        |first, four| ladder::combine(&[(four, in_lanes(&scalars[first..]))], FULL),
+        |index, lone| ladder::combine(&[(lone, [&scalars[index]; 4])], FULL),
+    )
 }
 
 /// k·Pᵢ for each i and each k. The upper digits act on 2⁶⁵·Pᵢ, so half of the doublings serve both scalars.
@@ -67,6 +90,10 @@ pub fn row_sums<M: Model>(rows: &[Vec<(Point<M>, Coefficient)>]) -> Vec<Point<M>
 /// Σ kᵢ·Pᵢ.
 pub fn sum<M: Model>(points: &[Point<M>], scalars: &[Digits], windows: usize) -> Point<M> {
     debug_assert_eq!(points.len(), scalars.len());
+    if points.len() <= MOST_LONE_IN_A_SUM {
+        let terms = points.iter().zip(scalars).map(|(point, digits)| (Lone::gather(point), [digits; 4]));
+        return ladder::combine(&terms.collect::<Vec<_>>(), windows).scatter();
+    }
     let zero = Digits::default();
     let mut total = Point::infinity();
     for (points, scalars) in points.chunks(SHARED_CHAIN).zip(scalars.chunks(SHARED_CHAIN)) {
@@ -82,10 +109,7 @@ pub fn sum<M: Model>(points: &[Point<M>], scalars: &[Digits], windows: usize) ->
 
 /// factor·Pᵢ for each i. The time depends on the factor.
 pub fn by_public<M: Model>(points: &[Point<M>], factor: u128) -> Vec<Point<M>> {
-    match points {
-        [lone] => vec![lone.times_public(factor)],
-        _ => scatter_all(points.chunks(4).map(|chunk| Points::gather(chunk).times_public(factor)), points.len()),
-    }
+    map_points(points, |_, four| ladder::times_public(&four, factor), |_, lone| ladder::times_public(&lone, factor))
 }
 
 /// The multiples of 32ⁱ·P for each window i, so that multiplying P takes no doubling.

@@ -11,7 +11,7 @@ use zeroize::Zeroize;
 
 use super::{Model, Triple};
 use crate::field::{Coordinate, Ring, invert_all};
-use crate::ladder::{MULTIPLES, Summand};
+use crate::ladder::{MULTIPLES, Selection, Summand};
 use crate::lanes::{Batch, in_lanes};
 use crate::simd::Lanes;
 
@@ -69,16 +69,6 @@ impl<M: Model, R: Ring + Triple<M>> Projective<M, R> {
             self.x.times(&self.y).scaled::<2>().times(&difference),
             R::sum_of_two(&difference, &yy.plus(&zz_3b), &yy_8, &zz_3b),
             yy_8.times(&self.y.times(&self.z)),
-        )
-    }
-
-    /// Double and add, for a public factor that is not zero.
-    pub(crate) fn times_public(&self, factor: u128) -> Self {
-        (0..factor.ilog2()).rev().fold(
-            *self,
-            |sum, bit| {
-                if factor >> bit & 1 == 1 { sum.twice().plus(self) } else { sum.twice() }
-            },
         )
     }
 }
@@ -156,10 +146,7 @@ impl<M: Model> Summand for Points<M> {
     #[inline(never)]
     fn look_up(multiples: &[Self], digit: Lanes) -> Self {
         let multiples = &multiples[..MULTIPLES];
-        let is_negative = digit >> 31;
-        let is_zero = digit.equals(Lanes::splat(0));
-        let magnitude = (digit ^ is_negative) - is_negative;
-        let masks: [Lanes; MULTIPLES] = core::array::from_fn(|index| magnitude.equals(Lanes::splat(index as i32 + 1)));
+        let Selection { masks, is_zero, is_negative } = Selection::of(digit);
 
         let y = M::Batch::pick(&masks, |index| &multiples[index].y);
         let (minus_y, one) = (y.negated(), M::Batch::unit());

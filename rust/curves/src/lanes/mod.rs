@@ -3,7 +3,7 @@
 mod quad;
 mod quad2;
 
-pub use quad::{LaneKernels, Quad};
+pub use quad::{LaneKernels, Quad, Unreduced};
 pub use quad2::Quad2;
 
 use crate::field::Ring;
@@ -17,10 +17,44 @@ pub trait Batch: Ring {
 
     fn scatter(&self) -> [Self::Element; 4];
 
+    /// Applies a linear map of lanes to each limb. The sizes of the factors for one lane must sum to at most 7.
+    fn linear<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self;
+
+    /// As [`Self::linear`] for a map that only moves, negates or clears lanes, and so needs no carry.
+    fn rearranged<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self;
+
+    /// [`Self::rearranged`] of one value.
+    #[inline(always)]
+    fn permuted(&self, map: impl Fn(Lanes) -> Lanes) -> Self {
+        Self::rearranged([self], |[limb]| map(limb))
+    }
+
+    /// Lane i of result j is lane j of row i.
+    #[inline(never)]
+    fn transposed([a, b, c, d]: [&Self; 4]) -> [Self; 4] {
+        let (ac_low, ac_high, bd_low, bd_high) = (zip_low(a, c), zip_high(a, c), zip_low(b, d), zip_high(b, d));
+        [
+            zip_low(&ac_low, &bd_low),
+            zip_high(&ac_low, &bd_low),
+            zip_low(&ac_high, &bd_high),
+            zip_high(&ac_high, &bd_high),
+        ]
+    }
+
     /// In each lane, the candidate whose mask is all ones there, or zero if there is none.
     fn pick<'a, const COUNT: usize>(masks: &[Lanes; COUNT], candidate: impl Fn(usize) -> &'a Self) -> Self
     where
         Self: 'a;
+}
+
+#[inline(never)]
+fn zip_low<B: Batch>(a: &B, b: &B) -> B {
+    B::rearranged([a, b], |[a, b]| a.shuffle::<0, 4, 1, 5>(b))
+}
+
+#[inline(never)]
+fn zip_high<B: Batch>(a: &B, b: &B) -> B {
+    B::rearranged([a, b], |[a, b]| a.shuffle::<2, 6, 3, 7>(b))
 }
 
 /// Up to four items, one for each lane. Spare lanes repeat the first.

@@ -5,8 +5,8 @@
 //! - **Limbs.** Every operation ends with a carry, so each limb is within 2²⁸ + 8 of zero. A column of eight
 //!   products and a reduction is then below (14 · 8 + 15) · 2⁵⁶ < 2⁶³.
 //! - **Values.** Nothing is reduced by addition, and a value may be up to R/p > 2,500 times ±p. Products of a·p
-//!   and b·p reduce to within (1 + Σab/2,500)·p (on BN254, 1.3p), so values stay small while each loop has a multiplication on
-//!   every path. The formulas here reach about 310p. Debug builds check the top limb.
+//!   and b·p reduce to within (1 + Σab/2,500)·p (on BN254, 1.3p), so values stay small while each loop has
+//!   a multiplication or a [`Quad::shrunk`] on every path. Debug builds check the top limb.
 
 use super::Batch;
 use crate::field::{Prime, Ring};
@@ -22,12 +22,16 @@ pub trait LaneKernels: Copy + 'static {
 
     const ZERO: Self::Limbs;
     const ONE: Self::Limbs;
-    const MODULUS: Self::Limbs;
+    const MODULUS: &Self::Limbs;
     /// The factor that takes arkworks' Montgomery form to ours.
     const FROM_WORDS: Self::Limbs;
     /// The factor that takes ours to arkworks'.
     const TO_WORDS: Self::Limbs;
+    /// 2³²/p, with p counted in units of the top limb.
+    const RECIPROCAL: i32;
 
+    /// Unrolled and written in place. V8 leaves WebAssembly for every copy or fill of memory.
+    fn limbs(limb: impl FnMut(usize) -> Lanes) -> Self::Limbs;
     fn product(a: &Self::Limbs, b: &Self::Limbs) -> Self::Columns;
     fn square(a: &Self::Limbs) -> Self::Columns;
     fn reduce(columns: &Self::Columns) -> Self::Limbs;
@@ -61,6 +65,8 @@ impl<F: Prime<Kernels: LaneKernels>> Unreduced<F> {
 }
 
 impl<F: Prime<Kernels: LaneKernels>> Quad<F> {
+    const TOP: usize = size_of::<Self>() / size_of::<Lanes>() - 1;
+
     #[inline(always)]
     pub fn product(&self, other: &Self) -> Unreduced<F> {
         Unreduced(F::Kernels::product(&self.0, &other.0))
@@ -73,45 +79,35 @@ impl<F: Prime<Kernels: LaneKernels>> Quad<F> {
 
     /// Builds a value from limbs of up to 31 bits, each of which hands its excess to the next.
     #[inline(always)]
-    fn carried(limb: impl Fn(usize) -> Lanes) -> Self {
-        let mut result = F::Kernels::ZERO;
-        let top = result.as_ref().len() - 1;
+    fn carried(mut limb: impl FnMut(usize) -> Lanes) -> Self {
         let mut carry = Lanes::splat(0);
-        for index in 0..top {
-            let limb = limb(index);
-            result.as_mut()[index] = (limb & Lanes::splat(MASK)) + carry;
-            carry = limb >> WIDTH as u32;
-        }
-        result.as_mut()[top] = limb(top) + carry;
-        debug_assert!(result.as_ref()[top].to_array().iter().all(|limb| limb.abs() < MASK / 4));
-        Self(result)
+        Self(F::Kernels::limbs(
+            #[inline(always)]
+            |index| {
+                let limb = limb(index);
+                debug_assert!(index < Self::TOP || limb.to_array().iter().all(|limb| limb.abs() < MASK / 4));
+                let kept = if index < Self::TOP { limb & Lanes::splat(MASK) } else { limb };
+                kept + core::mem::replace(&mut carry, limb >> WIDTH as u32)
+            },
+        ))
     }
 
-    /// Applies a linear map of lanes to each limb. The sizes of its factors must sum to at most 7.
-    #[inline(always)]
-    pub fn linear([a, b, c]: [&Self; 3], map: impl Fn([Lanes; 3]) -> Lanes) -> Self {
-        Self::carried(|index| map([a.limb(index), b.limb(index), c.limb(index)]))
-    }
-
-    /// The elements' words as they are, which stands for the elements over a fixed power of two.
-    /// [`Self::rescaled`] makes up for it, and can as well be applied to another factor of the same product.
+    /// The same elements within 1.5p of zero, from within 2¹⁵p. The top limb tells how many times to subtract p.
     #[inline(never)]
-    pub fn gather_unscaled(elements: [&F; 4]) -> Self {
-        let mut result = F::Kernels::ZERO;
-        for (index, limb) in result.as_mut().iter_mut().enumerate() {
-            let (word, bit) = (index * WIDTH / 64, index * WIDTH % 64);
-            let cut = |element: &F| {
-                let word_at = |index: usize| element.words().get(index).copied().unwrap_or(0);
-                let high = if bit + WIDTH > 64 { word_at(word + 1) << (64 - bit) } else { 0 };
-                (word_at(word) >> bit | high) as i32 & MASK
-            };
-            *limb = Lanes::new([cut(elements[0]), cut(elements[1]), cut(elements[2]), cut(elements[3])]);
-        }
-        Self(result)
-    }
-
-    pub fn rescaled(&self) -> Self {
-        self.times(&Self(F::Kernels::FROM_WORDS))
+    pub fn shrunk(&self) -> Self {
+        let quotient = (self.limb(Self::TOP).mul_wide(Lanes::splat(F::Kernels::RECIPROCAL)) >> 32).narrow();
+        debug_assert!(quotient.to_array().iter().all(|quotient| quotient.abs() < 1 << 15));
+        let mut borrow = Lanes::splat(0);
+        Self::carried(
+            #[inline(always)]
+            |index| {
+                // The product overflows, but its excess over 28 bits is nearly known, and what is left of it fits.
+                let modulus = F::Kernels::MODULUS.as_ref()[index].load();
+                let excess = if index < Self::TOP { (quotient * (modulus >> 12)) >> 16 } else { Lanes::splat(0) };
+                let rest = quotient * modulus - (excess << WIDTH as u32);
+                self.limb(index) - rest - core::mem::replace(&mut borrow, excess)
+            },
+        )
     }
 }
 
@@ -138,7 +134,7 @@ impl<F: Prime<Kernels: LaneKernels>> Ring for Quad<F> {
 
     #[inline(never)]
     fn negated(&self) -> Self {
-        Self::carried(|index| Lanes::splat(0) - self.limb(index))
+        Self::carried(|index| -self.limb(index))
     }
 
     #[inline(never)]
@@ -168,14 +164,25 @@ impl<F: Prime<Kernels: LaneKernels>> Ring for Quad<F> {
 impl<F: Prime<Kernels: LaneKernels>> Batch for Quad<F> {
     type Element = F;
 
+    #[inline(never)]
     fn gather(elements: [&F; 4]) -> Self {
-        Self::gather_unscaled(elements).rescaled()
+        let mut result = F::Kernels::ZERO;
+        for (index, limb) in result.as_mut().iter_mut().enumerate() {
+            let (word, bit) = (index * WIDTH / 64, index * WIDTH % 64);
+            let cut = |element: &F| {
+                let word_at = |index: usize| element.words().get(index).copied().unwrap_or(0);
+                let high = if bit + WIDTH > 64 { word_at(word + 1) << (64 - bit) } else { 0 };
+                (word_at(word) >> bit | high) as i32 & MASK
+            };
+            *limb = Lanes::new([cut(elements[0]), cut(elements[1]), cut(elements[2]), cut(elements[3])]);
+        }
+        Self(result).times(&Self(F::Kernels::FROM_WORDS))
     }
 
     #[inline(never)]
     fn scatter(&self) -> [F; 4] {
         // The product lies between −p and 2p, so adding p leaves it positive and below 3p.
-        let positive = self.times(&Self(F::Kernels::TO_WORDS)).plus(&Self(F::Kernels::MODULUS));
+        let positive = self.times(&Self(F::Kernels::TO_WORDS)).plus(&Self(*F::Kernels::MODULUS));
         core::array::from_fn(|lane| {
             F::from_words(|words| {
                 let mut carry = 0;
@@ -190,6 +197,22 @@ impl<F: Prime<Kernels: LaneKernels>> Batch for Quad<F> {
                 }
             })
         })
+    }
+
+    #[inline(always)]
+    fn linear<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self {
+        Self::carried(
+            #[inline(always)]
+            |index| map(core::array::from_fn(|value| values[value].limb(index))),
+        )
+    }
+
+    #[inline(always)]
+    fn rearranged<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self {
+        Self(F::Kernels::limbs(
+            #[inline(always)]
+            |index| map(core::array::from_fn(|value| values[value].limb(index))),
+        ))
     }
 
     #[inline(always)]

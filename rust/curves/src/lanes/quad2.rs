@@ -40,19 +40,9 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
         Self { real: reals.reduce(), imaginary: mixed.reduce() }
     }
 
-    /// This times an element of Fp.
     #[inline(always)]
-    pub fn times_real(&self, factor: &Quad<P::Fp>) -> Self {
-        Self { real: self.real.times(factor), imaginary: self.imaginary.times(factor) }
-    }
-
-    /// See [`Quad::gather_unscaled`].
-    #[inline(always)]
-    pub fn gather_unscaled(elements: [&Fp2<P>; 4]) -> Self {
-        Self {
-            real: Quad::gather_unscaled(elements.map(|element| &element.c0)),
-            imaginary: Quad::gather_unscaled(elements.map(|element| &element.c1)),
-        }
+    fn by_parts<const N: usize>(values: [&Self; N], map: impl Fn([&Quad<P::Fp>; N]) -> Quad<P::Fp>) -> Self {
+        Self { real: map(values.map(|value| &value.real)), imaginary: map(values.map(|value| &value.imaginary)) }
     }
 }
 
@@ -111,13 +101,33 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Batch for Quad2<P> {
     type Element = Fp2<P>;
 
     fn gather(elements: [&Fp2<P>; 4]) -> Self {
-        let Self { real, imaginary } = Self::gather_unscaled(elements);
-        Self { real: real.rescaled(), imaginary: imaginary.rescaled() }
+        Self {
+            real: Quad::gather(elements.map(|element| &element.c0)),
+            imaginary: Quad::gather(elements.map(|element| &element.c1)),
+        }
     }
 
     fn scatter(&self) -> [Fp2<P>; 4] {
         let (real, imaginary) = (self.real.scatter(), self.imaginary.scatter());
         core::array::from_fn(|lane| Fp2::new(real[lane], imaginary[lane]))
+    }
+
+    #[inline(always)]
+    fn linear<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self {
+        Self::by_parts(
+            values,
+            #[inline(never)]
+            |parts| Quad::linear(parts, &map),
+        )
+    }
+
+    #[inline(always)]
+    fn rearranged<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self {
+        Self::by_parts(
+            values,
+            #[inline(never)]
+            |parts| Quad::rearranged(parts, &map),
+        )
     }
 
     #[inline(always)]

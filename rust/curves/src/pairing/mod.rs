@@ -1,19 +1,30 @@
-//! The optimal ate pairing. arkworks finds the lines of a G2 point, and the Miller loop over them runs four
-//! pairs at a time.
+//! The optimal ate pairing: the lines of a G2 point, the Miller loop over them, and the final exponentiation.
 
-pub mod cyclotomic;
+mod cyclotomic;
+mod lines;
 mod miller;
+mod quad12;
+mod quartic;
+mod spread;
 pub mod target;
 
-use ark_ff::{CyclotomicMultSubgroup, Field, Fp2, Fp2Config, Fp6Config, Fp12, Fp12Config};
+use core::borrow::Borrow;
 
-use crate::field::{Prime, invert_all};
+use ark_ff::{Field, Fp2, Fp2Config, Fp6Config, Fp12, Fp12Config};
+
+use crate::field::Prime;
 use crate::group::{Model, Point};
-use crate::lanes::{LaneKernels, Quad2};
+use crate::lanes::{LaneKernels, Quad, Quad2};
+pub use lines::Prepared;
 pub use miller::Step;
+pub use spread::Spread;
 use target::Gt;
 
+/// Four pairs side by side save a fifth of each line, but square four values. That pays from about here.
+const MOST_SPREAD_PAIRS: usize = 20;
+
 pub type Fq2<E> = Fp2<<E as Engine>::Fq2Config>;
+type FourFq2<E> = Quad2<<E as Engine>::Fq2Config>;
 pub type Fq12<E> = Fp12<<E as Engine>::Fq12Config>;
 
 /// A curve with a pairing into Fp12 = Fp2[w]/(w⁶ − ξ).
@@ -22,7 +33,7 @@ pub trait Engine: Copy + 'static {
     type Fq2Config: Fp2Config<Fp = Self::Fq>;
     type Fq12Config: Fp12Config<Fp6Config: Fp6Config<Fp2Config = Self::Fq2Config>>;
     type G1Model: Model<Base = Self::Fq>;
-    type G2Model: Model<Base = Fq2<Self>>;
+    type G2Model: Model<Base = Fq2<Self>, Batch = Quad2<Self::Fq2Config>>;
 
     /// Up to a factor that the final exponentiation removes, a line at (x, y) is 1 + A·(x/y)·wᵉ + B·(1/y)·w³.
     /// This is e.
@@ -33,41 +44,33 @@ pub trait Engine: Copy + 'static {
     /// The Miller loop, step by step.
     fn steps() -> Vec<Step>;
 
-    /// Each line of a point's loop, as (A·d, B·d, d).
-    fn lines(point: [Fq2<Self>; 2]) -> Vec<[Fq2<Self>; 3]>;
+    /// What the steps add, as [`Step::Add`] numbers them.
+    fn addends(point: &Point<Self::G2Model>) -> Vec<Point<Self::G2Model>>;
 
     fn times_xi(value: &Quad2<Self::Fq2Config>) -> Quad2<Self::Fq2Config>;
 
-    fn final_exponentiation(value: Fq12<Self>) -> Option<Fq12<Self>>;
+    /// ξ is a small integer plus i. This multiplies by the integer.
+    fn times_real_of_xi(value: &Quad<Self::Fq>) -> impl Borrow<Quad<Self::Fq>>;
+
+    /// An element of the cyclotomic subgroup to the same multiple of (p⁴ − p² + 1)/r that arkworks takes.
+    fn hard_part(value: &Spread<Self>) -> Spread<Self>;
 
     /// An element of the cyclotomic subgroup to the power p mod r, a short function of the curve's parameter.
-    fn to_short_p(value: &Fq12<Self>) -> Fq12<Self>;
+    fn to_short_p(value: &Spread<Self>) -> Spread<Self>;
 }
 
-/// (A, B) of each line of a G2 point. The identity has none.
-#[derive(Clone)]
-pub struct Prepared<E: Engine>(Vec<[Fq2<E>; 2]>);
-
-pub fn prepare<E: Engine>(points: &[Point<E::G2Model>]) -> Vec<Prepared<E>> {
-    let prepare_one = |(point, affine): (&Point<E::G2Model>, _)| {
-        let lines = if point.is_infinity().into() { Vec::new() } else { E::lines(affine) };
-        let inverses = invert_all(&lines.iter().map(|[.., d]| *d).collect::<Vec<_>>());
-        Prepared(lines.iter().zip(inverses).map(|([a, b, _], inverse)| [inverse * a, inverse * b]).collect())
-    };
-    points.iter().zip(Point::to_affine(points)).map(prepare_one).collect()
-}
-
-fn finish<E: Engine>(mut value: Fq12<E>) -> Gt<E> {
-    if E::IS_NEGATIVE {
-        value.cyclotomic_inverse_in_place();
-    }
+/// The final exponentiation, whose easy part is (p⁶ − 1)(p² + 1).
+fn finish<E: Engine>(value: Fq12<E>) -> Gt<E> {
     // No line is zero, since each has the constant term 1.
-    Gt(E::final_exponentiation(value).unwrap_or(Field::ONE))
+    let inverse = value.inverse().unwrap_or_default();
+    let [above, below] = if E::IS_NEGATIVE { [inverse, value] } else { [value, inverse] }.map(|x| Spread::gather(&x));
+    let unitary = above.conjugate().times(&below);
+    Gt(E::hard_part(&unitary.frobenius(2).times(&unitary)).scatter())
 }
 
 pub fn product<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Gt<E> {
     finish(match pairs.len() {
-        0..=3 => miller::run_without_lanes(pairs),
+        0..=MOST_SPREAD_PAIRS => miller::run_spread(pairs),
         _ => miller::run(&miller::gather(pairs)).into_iter().product(),
     })
 }

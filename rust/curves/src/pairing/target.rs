@@ -1,16 +1,15 @@
 //! GT: powers, and a compressed form that is checked when it is read.
 
 use abke_wire::{Code, Result};
-use ark_ff::{AdditiveGroup, CyclotomicMultSubgroup, Field, Fp6};
+use ark_ff::{AdditiveGroup, Field, Fp6};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
 
-use super::{Engine, Fq2, Fq12};
+use super::{Engine, Fq2, Fq12, Spread};
 use crate::digits::{Digits, FULL};
 use crate::field::Coordinate;
 use crate::group::Model;
-use crate::ladder::{self, Summand};
-use crate::simd::Lanes;
+use crate::ladder;
 
 /// An element of the subgroup of order r in Fp12.
 #[derive(Clone, Copy)]
@@ -36,7 +35,7 @@ impl<E: Engine> Gt<E> {
 
     pub(crate) fn power(&self, exponent: &<E::G1Model as Model>::Order) -> Self {
         let digits = Digits::of_scalar(exponent, &E::G1Model::LATTICE);
-        ladder::combine(&[(*self, [&digits; 4])], FULL)
+        Self(ladder::combine(&[(Spread::<E>::gather(&self.0), [&digits; 4])], FULL).scatter())
     }
 
     /// c₀ + c₁·w has norm 1, so it is (t + w)/(t − w) for t = (1 + c₀)/c₁ in Fp6. This writes t, high part first.
@@ -59,40 +58,11 @@ impl<E: Engine> Gt<E> {
 
         // The first test gives order p⁴ − p² + 1, which still has small factors. The second leaves only r.
         let is_cyclotomic = frobenius::<E>(value, 4) * value == frobenius::<E>(value, 2);
-        if is_cyclotomic && frobenius::<E>(value, 1) == E::to_short_p(&value) {
+        if is_cyclotomic && frobenius::<E>(value, 1) == E::to_short_p(&Spread::gather(&value)).scatter() {
             Ok(Self(value))
         } else {
             Err(invalid())
         }
-    }
-}
-
-impl<E: Engine> Summand for Gt<E> {
-    fn neutral() -> Self {
-        Self(Field::ONE)
-    }
-
-    fn doubled(&self) -> Self {
-        Self(self.0.cyclotomic_square())
-    }
-
-    fn added(&self, other: &Self) -> Self {
-        Self(self.0 * other.0)
-    }
-
-    fn endomorphism(all: &[Self]) -> Vec<Self> {
-        all.iter().map(|value| Self(frobenius::<E>(value.0, 4))).collect()
-    }
-
-    fn look_up(powers: &[Self], digit: Lanes) -> Self {
-        let [digit, ..] = digit.to_array();
-        let sign = digit >> 31;
-        let magnitude = (digit ^ sign) - sign;
-        let mut chosen = Self::neutral();
-        for (exponent, power) in (1..).zip(powers) {
-            chosen.conditional_assign(power, magnitude.ct_eq(&exponent));
-        }
-        Self::conditional_select(&chosen, &chosen.inverted(), Choice::from(sign as u8 & 1))
     }
 }
 

@@ -27,8 +27,8 @@ pub fn compare<C: Ours, Stock: Pairing>(rng: &mut Rng) {
     let base = generator::<Stock>();
     let [k, l] = [(); 2].map(|()| random::<Stock::ScalarField>(rng));
     let zero = Stock::ScalarField::ZERO;
-    // The long batch passes several reductions of the Miller loop's running value.
-    for length in (0..=9).chain([150]) {
+    // The Miller loop changes method past 20 pairs, and the long batch has its running value shrunk between lines.
+    for length in (0..=9).chain(20..=24).chain([150]) {
         let cycled = |factors: &[Stock::ScalarField]| -> Vec<_> {
             factors.iter().cycle().skip(length).take(length).copied().collect()
         };

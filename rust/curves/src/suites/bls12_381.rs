@@ -1,16 +1,18 @@
 //! BLS12-381: y² = x³ + 4, with the twist y² = x³ + 4ξ for ξ = 1 + i. Its parameter x is negative.
 
+use core::borrow::Borrow;
+
 use ark_bls12_381 as stock;
-use ark_ec::bls12::{Bls12Config, G2Prepared, TwistType};
+use ark_ec::bls12::Bls12Config;
 use ark_ec::hashing::curve_maps::{swu::SWUConfig, wb::WBConfig};
-use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
-use ark_ff::{CyclotomicMultSubgroup, Field, Fp6Config as _, Fp12Config as _};
+use ark_ec::short_weierstrass::SWCurveConfig;
+use ark_ff::{Fp6Config as _, Fp12Config as _};
 
 use crate::digits::Lattice;
 use crate::field::Ring;
 use crate::group::{Model, Point, Triple, codec::Flags, maps::Swu, multiply::by_public};
 use crate::lanes::{Quad, Quad2};
-use crate::pairing::{Engine, Fq12, Step, cyclotomic::sparse_power};
+use crate::pairing::{Engine, Spread, Step};
 
 /// BLS12-381, with about 120 bits of security. Points are encoded as in ZCash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,26 +119,6 @@ impl Model for G2Model {
     }
 }
 
-struct Pairing;
-
-impl Bls12Config for Pairing {
-    const X: &[u64] = stock::Config::X;
-    const X_IS_NEGATIVE: bool = stock::Config::X_IS_NEGATIVE;
-    const TWIST_TYPE: TwistType = stock::Config::TWIST_TYPE;
-
-    type Fp = Fq;
-    type Fp2Config = Fq2Config;
-    type Fp6Config = Fq6Config;
-    type Fp12Config = Fq12Config;
-    type G1Config = G1Model;
-    type G2Config = G2Model;
-}
-
-/// The power p⁶, which inverts an element of norm 1.
-fn conjugate(value: Fq12<Bls12_381>) -> Fq12<Bls12_381> {
-    ark_ff::Fp12::new(value.c0, -value.c1)
-}
-
 impl Engine for Bls12_381 {
     type Fq = Fq;
     type Fq2Config = Fq2Config;
@@ -148,13 +130,11 @@ impl Engine for Bls12_381 {
     const IS_NEGATIVE: bool = true;
 
     fn steps() -> Vec<Step> {
-        Step::for_digits((0..MINUS_X.ilog2()).rev().map(|bit| MINUS_X >> bit & 1 == 1))
+        Step::for_digits((0..MINUS_X.ilog2()).rev().map(|bit| (MINUS_X >> bit & 1) as i8))
     }
 
-    /// arkworks' line is c₀ + c₁·x·w² + c₂·y·w³. Over c₂·y·w³, it has w⁻¹ = w⁵/ξ and w⁻³ = w³/ξ.
-    fn lines([x, y]: [Fq2; 2]) -> Vec<[Fq2; 3]> {
-        let lines = G2Prepared::<Pairing>::from(Affine::new_unchecked(x, y)).ell_coeffs;
-        lines.into_iter().map(|(c0, c1, c2)| [c1, c0, Fq6Config::mul_fp2_by_nonresidue(c2)]).collect()
+    fn addends(point: &Point<G2Model>) -> Vec<Point<G2Model>> {
+        vec![*point]
     }
 
     fn times_xi(value: &Quad2<Fq2Config>) -> Quad2<Fq2Config> {
@@ -162,20 +142,21 @@ impl Engine for Bls12_381 {
         Quad2 { real, imaginary }
     }
 
-    /// The power 3(p¹² − 1)/r, as in arkworks. Past the easy factor (p⁶ − 1)(p² + 1), what is left is
+    fn times_real_of_xi(value: &Quad<Fq>) -> impl Borrow<Quad<Fq>> {
+        value
+    }
+
     /// (x − 1)²(x + p)(x² + p² − 1) + 3 (Hayashida, Hayasaka and Teruya, 2020).
-    fn final_exponentiation(value: Fq12<Self>) -> Option<Fq12<Self>> {
+    fn hard_part(f: &Spread<Self>) -> Spread<Self> {
         let to_x = Self::to_short_p;
-        let unitary = conjugate(value) * value.inverse()?;
-        let f = unitary.frobenius_map(2) * unitary;
-        let a = to_x(&f) * conjugate(f);
-        let b = to_x(&a) * conjugate(a);
-        let c = to_x(&b) * b.frobenius_map(1);
-        Some(to_x(&to_x(&c)) * c.frobenius_map(2) * conjugate(c) * f.cyclotomic_square() * f)
+        let a = to_x(f).over(f);
+        let b = to_x(&a).over(&a);
+        let c = to_x(&b).times(&b.frobenius(1));
+        to_x(&to_x(&c)).times(&c.frobenius(2)).over(&c).times(&f.public_power(3))
     }
 
     /// p ≡ x.
-    fn to_short_p(value: &Fq12<Self>) -> Fq12<Self> {
-        conjugate(sparse_power::<Self>(value, MINUS_X as u64))
+    fn to_short_p(value: &Spread<Self>) -> Spread<Self> {
+        value.public_power(MINUS_X).conjugate()
     }
 }

@@ -1,16 +1,17 @@
 //! BN254: y² = x³ + 3, with the twist y² = x³ + 3/ξ for ξ = 9 + i. Its parameter x is positive.
 
+use core::borrow::Borrow;
+
 use ark_bn254 as stock;
-use ark_ec::bn::{BnConfig, G2Prepared, TwistType};
-use ark_ec::pairing::MillerLoopOutput;
-use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
-use ark_ff::{CyclotomicMultSubgroup, Fp6Config as _, Fp12Config as _};
+use ark_ec::bn::BnConfig;
+use ark_ec::short_weierstrass::SWCurveConfig;
+use ark_ff::{Fp6Config as _, Fp12Config as _};
 
 use crate::digits::Lattice;
 use crate::field::Ring;
 use crate::group::{Model, Point, Triple, codec::Flags, maps::svdw, multiply::by_public};
 use crate::lanes::{Batch, Quad, Quad2};
-use crate::pairing::{Engine, Fq12, Step};
+use crate::pairing::{Engine, Spread, Step};
 
 /// BN254, with about 100 bits of security. Points are encoded as in gnark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,26 +109,8 @@ impl Model for G2Model {
     /// x·P + ψ(3x·P) + ψ²(x·P) + ψ³(P) (Fuentes-Castañeda, Knapp and Rodríguez-Henríquez, 2011).
     fn clear_cofactor(points: Vec<Point<Self>>) -> Vec<Point<Self>> {
         let multiples = points.iter().zip(by_public(&points, X));
-        multiples.map(|(point, xp)| xp + psi(&(xp.times_public(3) + psi(&(xp + psi(point)))))).collect()
+        multiples.map(|(point, xp)| xp + psi(&(xp.twice() + xp + psi(&(xp + psi(point)))))).collect()
     }
-}
-
-struct Pairing;
-
-impl BnConfig for Pairing {
-    const X: &[u64] = stock::Config::X;
-    const X_IS_NEGATIVE: bool = stock::Config::X_IS_NEGATIVE;
-    const ATE_LOOP_COUNT: &[i8] = stock::Config::ATE_LOOP_COUNT;
-    const TWIST_TYPE: TwistType = stock::Config::TWIST_TYPE;
-    const TWIST_MUL_BY_Q_X: Fq2 = lift2(stock::Config::TWIST_MUL_BY_Q_X);
-    const TWIST_MUL_BY_Q_Y: Fq2 = lift2(stock::Config::TWIST_MUL_BY_Q_Y);
-
-    type Fp = Fq;
-    type Fp2Config = Fq2Config;
-    type Fp6Config = Fq6Config;
-    type Fp12Config = Fq12Config;
-    type G1Config = G1Model;
-    type G2Config = G2Model;
 }
 
 impl Engine for Bn254 {
@@ -142,15 +125,13 @@ impl Engine for Bn254 {
 
     /// The loop over 6x + 2, then the lines through ψ(Q) and −ψ²(Q).
     fn steps() -> Vec<Step> {
-        let mut steps = Step::for_digits(Pairing::ATE_LOOP_COUNT.iter().rev().skip(1).map(|&digit| digit != 0));
-        steps.extend([Step::Line; 2]);
+        let mut steps = Step::for_digits(stock::Config::ATE_LOOP_COUNT.iter().rev().skip(1).copied());
+        steps.extend([Step::Add(2), Step::Add(3)]);
         steps
     }
 
-    /// arkworks' line is c₀·y + c₁·x·w + c₂·w³.
-    fn lines([x, y]: [Fq2; 2]) -> Vec<[Fq2; 3]> {
-        let lines = G2Prepared::<Pairing>::from(Affine::new_unchecked(x, y)).ell_coeffs;
-        lines.into_iter().map(|(c0, c1, c2)| [c1, c2, c0]).collect()
+    fn addends(point: &Point<G2Model>) -> Vec<Point<G2Model>> {
+        vec![*point, -*point, psi(point), -psi(&psi(point))]
     }
 
     fn times_xi(value: &Quad2<Fq2Config>) -> Quad2<Fq2Config> {
@@ -158,11 +139,23 @@ impl Engine for Bn254 {
         Quad2 { real, imaginary }
     }
 
-    fn final_exponentiation(value: Fq12<Self>) -> Option<Fq12<Self>> {
-        Pairing::final_exponentiation(MillerLoopOutput(value)).map(|output| output.0)
+    fn times_real_of_xi(value: &Quad<Fq>) -> impl Borrow<Quad<Fq>> {
+        times_nine(value)
     }
 
-    fn to_short_p(value: &Fq12<Self>) -> Fq12<Self> {
-        value.cyclotomic_exp([SIX_X_SQUARED as u64, (SIX_X_SQUARED >> 64) as u64])
+    /// (a + 6x² + 1) + b·p + a·p² + (b − 1)·p³, for a = 12x³ + 6x² + 6x and b = a − 2x (Fuentes-Castañeda, Knapp and
+    /// Rodríguez-Henríquez, 2011).
+    fn hard_part(f: &Spread<Self>) -> Spread<Self> {
+        let to_2x = f.public_power(2 * X);
+        let to_6x = to_2x.public_power(3);
+        let to_6xx = to_6x.public_power(X);
+        let a = to_6xx.public_power(2 * X).times(&to_6xx).times(&to_6x);
+        let b = a.over(&to_2x);
+        let constant = a.times(&to_6xx).times(f);
+        constant.times(&b.frobenius(1)).times(&a.frobenius(2)).times(&b.over(f).frobenius(3))
+    }
+
+    fn to_short_p(value: &Spread<Self>) -> Spread<Self> {
+        value.public_power(SIX_X_SQUARED)
     }
 }

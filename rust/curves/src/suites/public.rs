@@ -12,7 +12,6 @@ macro_rules! publish_curve {
 
             use crate::digits::{Digits, FULL, SHORT};
             use crate::group::{codec, hash, multiply};
-            use crate::ladder::Summand;
             use crate::pairing::{self, Prepared, target::Gt};
             use crate::scalar::Exponent;
             use crate::suites::public::{publish_group, publish_value};
@@ -28,7 +27,7 @@ macro_rules! publish_curve {
                 type Prepared = Prepared<Self>;
 
                 fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared> {
-                    pairing::prepare(points)
+                    points.iter().map(Prepared::new).collect()
                 }
 
                 fn pairing_product(pairs: &[(Self::G1, &Self::Prepared)]) -> Self::Gt {
@@ -50,7 +49,7 @@ macro_rules! publish_curve {
                 const BYTES: usize = Self::COMPRESSED_BYTES;
 
                 fn one() -> Self {
-                    Self::neutral()
+                    Self(ark_ff::Field::ONE)
                 }
 
                 fn pow(&self, exponent: &Self::Scalar) -> Self {
@@ -70,7 +69,7 @@ macro_rules! publish_curve {
                 type Output = Self;
 
                 fn mul(self, other: Self) -> Self {
-                    self.added(&other)
+                    Self(self.0 * other.0)
                 }
             }
 
@@ -78,7 +77,7 @@ macro_rules! publish_curve {
                 type Output = Self;
 
                 fn div(self, other: Self) -> Self {
-                    self.added(&other.inverted())
+                    Self(self.0 * other.inverted().0)
                 }
             }
         };
@@ -120,7 +119,7 @@ macro_rules! publish_group {
             }
 
             fn generator() -> Self {
-                Self::from_affine([$model::GENERATOR.x, $model::GENERATOR.y])
+                Self::from_affine($model::GENERATOR)
             }
 
             fn is_identity(&self) -> bool {

@@ -1,4 +1,4 @@
-//! arkworks' field tower and curve configurations, rebuilt over the fast field.
+//! arkworks' field tower and curve constants, rebuilt over the fast field.
 
 /// Defines `Fq`, `Fr`, `Fq2` and the tower's configurations from the stock crate `$stock`, with `lift` and `lift2`,
 /// which carry a stock constant over. The caller defines `times_xi`, on real and imaginary parts.
@@ -96,27 +96,15 @@ macro_rules! tower {
     };
 }
 
-/// Defines `$name` as an arkworks curve. Only its pairing code sees it in that role.
+/// Defines `$name`, with the constants of the curve `$stock`.
 macro_rules! stock_curve {
     ($name:ident, $field:ty, $lift:ident, $stock:ty) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub struct $name;
 
-        impl ark_ec::CurveConfig for $name {
-            type BaseField = $field;
-            type ScalarField = Fr;
-
-            const COFACTOR: &[u64] = <$stock as ark_ec::CurveConfig>::COFACTOR;
-            const COFACTOR_INV: Fr = Fr::new_unchecked(<$stock as ark_ec::CurveConfig>::COFACTOR_INV.0);
-        }
-
-        impl SWCurveConfig for $name {
-            type ZeroFlag = ();
-
-            const COEFF_A: $field = $lift(<$stock>::COEFF_A);
+        impl $name {
             const COEFF_B: $field = $lift(<$stock>::COEFF_B);
-            const GENERATOR: Affine<Self> =
-                Affine::new_unchecked($lift(<$stock>::GENERATOR.x), $lift(<$stock>::GENERATOR.y));
+            const GENERATOR: [$field; 2] = [$lift(<$stock>::GENERATOR.x), $lift(<$stock>::GENERATOR.y)];
         }
     };
 }
