@@ -16,7 +16,8 @@ use crate::realm::{Realm, read_schema, undamaged};
 use crate::schemes::PublicLayout;
 use crate::{Context, FileKey, Fingerprint, Header};
 
-const TABLE_BYTES: usize = 256 << 10;
+/// The largest table of a fixed base, which is that of G2 on BLS12-381.
+const TABLE_BYTES: usize = 140 << 10;
 
 /// What encrypts to an authority's policies.
 pub struct PublicKey<C: Curve> {

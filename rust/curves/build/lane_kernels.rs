@@ -1,6 +1,6 @@
 //! Montgomery multiplication of four elements at once, on signed 28-bit limbs.
 //!
-//! The product and the reduction are separate kernels, so that a sum of products is reduced once.
+//! The products and the reduction are separate kernels, so that a sum of products is reduced once.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -30,8 +30,11 @@ pub fn generate(name: &str, p: &BigInt) -> String {
             const TO_WORDS: Self::Limbs = splat_all({to_words:?});
             const RECIPROCAL: i32 = {reciprocal};
             #[inline(always)] fn limbs(mut limb: impl FnMut(usize) -> Lanes) -> Self::Limbs {{ [{each_limb}] }}
-            #[inline(never)] fn product(a: &Self::Limbs, b: &Self::Limbs) -> Self::Columns {product}
-            #[inline(never)] fn square(a: &Self::Limbs) -> Self::Columns {square}
+            #[inline(never)] fn product<'t>(a: &Self::Limbs, b: &Self::Limbs, t: &'t mut MaybeUninit<Self::Columns>)
+                -> &'t mut Self::Columns {product}
+            #[inline(never)] fn square<'t>(a: &Self::Limbs, t: &'t mut MaybeUninit<Self::Columns>)
+                -> &'t mut Self::Columns {square}
+            #[inline(never)] fn add_product(a: &Self::Limbs, b: &Self::Limbs, t: &mut Self::Columns) {add_product}
             #[inline(never)] fn reduce(t: &Self::Columns) -> Self::Limbs {reduce}
         }}",
         columns = 2 * limbs - 1,
@@ -41,14 +44,18 @@ pub fn generate(name: &str, p: &BigInt) -> String {
         to_words = power_of_two(word_bits),
         reciprocal = (BigInt::from(1) << (32 + (limbs - 1) * WIDTH)) / p,
         each_limb = (0..limbs).map(|index| format!("limb({index}), ")).collect::<String>(),
-        product = kernel(product(limbs)),
-        square = kernel(square(limbs)),
+        product = kernel(initialising(product(limbs, |_| "d".into()))),
+        square = kernel(initialising(square(limbs))),
+        add_product = kernel(product(limbs, |k| format!("d.wrapping_add(t[{k}].load())"))),
         reduce = kernel(reduce(p, limbs)),
     )
 }
 
-/// Emits the sum of each column's pairs into `t0`, `t1`, …, which `start` declares.
-/// Two columns advance together, so that each limb is loaded once for both.
+/// Columns that advance together, so that each limb is loaded once for all of them.
+const COLUMNS_AT_ONCE: usize = 3;
+
+/// Emits the sum of each column's pairs into `t0`, `t1`, …, which `start` declares. Each partial sum is stored in its
+/// place in `t`, which pins it there: V8 would otherwise schedule the sum so late that its terms spill.
 fn scan_columns(
     source: &mut String,
     limbs: usize,
@@ -56,31 +63,39 @@ fn scan_columns(
     load: impl Fn(usize) -> String,
     pair: impl Fn(usize, usize) -> String,
 ) {
-    emit!(source, "let mut pin = MaybeUninit::uninit();");
-    for columns in (0..2 * limbs - 1).collect::<Vec<_>>().chunks(2) {
+    // SAFETY: `t` has a place for each column.
+    let store = |k: usize| format!("unsafe {{ t{k}.store(t.as_mut_ptr().cast::<Wide>().add({k})) }};");
+    for columns in (0..2 * limbs - 1).collect::<Vec<_>>().chunks(COLUMNS_AT_ONCE) {
         columns.iter().for_each(|&k| start(source, k));
-        let mut all_pairs: Vec<_> = columns.iter().flat_map(|&k| pairs(k, indices(k, limbs))).collect();
+        let pairs_of = |&k: &usize| pairs(k, indices(k, limbs));
+        for k in columns.iter().filter(|k| pairs_of(k).next().is_none()) {
+            emit!(source, "{}", store(*k));
+        }
+        let mut all_pairs: Vec<_> = columns.iter().flat_map(pairs_of).collect();
         all_pairs.sort_by_key(|&(i, j)| (i, Reverse(j)));
         let mut loaded = BTreeSet::new();
-        for (count, (i, j)) in all_pairs.into_iter().enumerate() {
+        for (i, j) in all_pairs {
             for limb in [i, j].into_iter().filter(|&limb| loaded.insert(limb)) {
                 emit!(source, "{}", load(limb));
             }
-            emit!(source, "let t{0} = t{0}.wrapping_add({1});", i + j, pair(i, j));
-            if (count / 2 + 1) % PIN_EVERY == 0 {
-                emit!(source, "t{}.pin(&mut pin);", i + j);
-            }
+            emit!(source, "let t{0} = t{0}.wrapping_add({1}); {2}", i + j, pair(i, j), store(i + j));
         }
     }
-    emit!(source, "[{}]", (0..2 * limbs - 1).map(|k| format!("t{k}, ")).collect::<String>());
 }
 
-fn product(limbs: usize) -> String {
+/// Ends a scan into a `t` that held nothing before.
+fn initialising(scan: String) -> String {
+    // SAFETY: the scan stores every column.
+    scan + "unsafe { t.assume_init_mut() }"
+}
+
+/// `first_term` gives what a column starts from, where `d` is its share of the diagonal.
+fn product(limbs: usize, first_term: impl Fn(usize) -> String) -> String {
     let mut source = String::new();
     let mut diagonal = Diagonal::new(&mut source, "d", "Wide::splat(0)", 0);
     let start = |source: &mut String, k| {
         diagonal.slide(source, indices(k, limbs), |i| format!("a[{i}].load().mul_wide(b[{i}].load())"));
-        emit!(source, "let t{k} = d;");
+        emit!(source, "let t{k} = {};", first_term(k));
     };
     let load = |i| format!("let (a{i}, b{i}) = (a[{i}].load(), b[{i}].load());");
     scan_columns(&mut source, limbs, start, load, |i, j| format!("(a{i} - a{j}).mul_wide(b{j} - b{i})"));

@@ -18,10 +18,9 @@ pub trait Summand: Copy {
     fn look_up(multiples: &[Self], digit: Lanes) -> Self;
 }
 
-/// A digit in each lane, as masks of all ones.
+/// A digit in each lane: its size, and masks of all ones.
 pub struct Selection {
-    /// For the sizes 1 to 16.
-    pub masks: [Lanes; MULTIPLES],
+    pub size: Lanes,
     pub is_zero: Lanes,
     pub is_negative: Lanes,
 }
@@ -30,9 +29,13 @@ impl Selection {
     #[inline(always)]
     pub fn of(digit: Lanes) -> Self {
         let is_negative = digit >> 31;
-        let size = (digit ^ is_negative) - is_negative;
-        let masks = core::array::from_fn(|index| size.equals(Lanes::splat(index as i32 + 1)));
-        Self { masks, is_zero: digit.equals(Lanes::splat(0)), is_negative }
+        Self { size: (digit ^ is_negative) - is_negative, is_zero: digit.equals(Lanes::splat(0)), is_negative }
+    }
+
+    /// For the sizes 1 to 16.
+    #[inline(always)]
+    pub fn masks(&self) -> [Lanes; MULTIPLES] {
+        core::array::from_fn(|index| self.size.equals(Lanes::splat(index as i32 + 1)))
     }
 }
 

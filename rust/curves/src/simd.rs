@@ -113,6 +113,13 @@ impl Lanes {
         Self(backend::i32x4_shuffle::<A, B, C, D>(self.0, other.0))
     }
 
+    /// In each lane, the lane that `sources` numbers there, or zero for a number from −60 to 63 that is no lane.
+    #[inline(always)]
+    pub fn swizzle(self, sources: Self) -> Self {
+        let bytes = (sources & Self::splat(63)) * Self::splat(0x0404_0404) + Self::splat(0x0302_0100);
+        Self(backend::i8x16_swizzle(self.0, bytes.0))
+    }
+
     /// The signed products of lanes 0 and 1.
     #[inline(always)]
     pub fn mul_low(self, other: Self) -> Pair {
@@ -194,6 +201,20 @@ impl Wide {
     #[inline(always)]
     pub fn load(&self) -> Self {
         Self(load(&self.0), load(&self.1))
+    }
+
+    /// A store that the compiler keeps where it is written.
+    ///
+    /// # Safety
+    /// `place` is valid for a write, and aligned.
+    #[allow(unsafe_code)]
+    #[inline(always)]
+    pub unsafe fn store(self, place: *mut Self) {
+        // SAFETY: both halves lie within `place`.
+        unsafe {
+            (&raw mut (*place).0).write_volatile(self.0);
+            (&raw mut (*place).1).write_volatile(self.1);
+        }
     }
 
     /// Forces the value to be computed by now.

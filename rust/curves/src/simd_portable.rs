@@ -30,6 +30,12 @@ pub fn i32x4_shuffle<const A: usize, const B: usize, const C: usize, const D: us
     i32x4(pick(A), pick(B), pick(C), pick(D))
 }
 
+pub fn i8x16_swizzle(vector: v128, sources: v128) -> v128 {
+    let bytes = |vector: v128| (u128::from(vector.0[0]) | u128::from(vector.0[1]) << 64).to_le_bytes();
+    let chosen = u128::from_le_bytes(bytes(sources).map(|at| bytes(vector).get(usize::from(at)).copied().unwrap_or(0)));
+    u64x2(chosen as u64, (chosen >> 64) as u64)
+}
+
 /// Each instruction gives its lane `i`.
 macro_rules! instructions {
     ($build:ident $lanes:tt: $($name:ident($a:ident, $b:ident: $type:ty) |$i:ident| $lane:expr;)*) => {

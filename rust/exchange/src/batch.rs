@@ -45,8 +45,8 @@ pub(crate) enum Bases<G: Group> {
 }
 
 impl<G: Group> Bases<G> {
-    /// Two tables cost 24 multiplications, and save three quarters of each later one.
-    const USES_WORTH_TABLES: usize = 32;
+    /// Two tables cost seven multiplications, and save two thirds of each later one.
+    const USES_WORTH_TABLES: usize = 12;
 
     /// Bases that will be multiplied about `uses` times in all.
     pub(crate) fn new(bases: [G; 2], uses: usize) -> Self {

@@ -90,8 +90,8 @@ impl<M: Model> Summand for Lone<M> {
     /// All lanes hold the same digit.
     #[inline(never)]
     fn look_up(multiples: &[Self], digit: Lanes) -> Self {
-        let Selection { masks, is_zero, is_negative } = Selection::of(digit);
-        let chosen = M::Batch::pick(&masks, |index| &multiples[index].0);
+        let selection @ Selection { is_zero, is_negative, .. } = Selection::of(digit);
+        let chosen = M::Batch::pick(&selection.masks(), |index| &multiples[index].0);
         let flip = is_negative & Lanes::new([0, -1, 0, 0]);
         let sign_or_neutral = |[chosen, neutral]: [Lanes; 2]| ((chosen ^ flip) - flip) | (neutral & is_zero);
         Self(M::Batch::rearranged([&chosen, &Self::neutral().0], sign_or_neutral))

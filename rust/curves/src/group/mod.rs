@@ -6,9 +6,11 @@ mod lone;
 pub mod maps;
 pub mod multiply;
 mod point;
+mod table;
 
 pub use lone::Lone;
 pub use point::{Point, Points};
+pub use table::Table;
 
 use crate::digits::Lattice;
 use crate::field::{Coordinate, Prime};

@@ -1,13 +1,10 @@
 //! Multiplication of many points, four at a time.
 
-use subtle::Choice;
-
 use super::{Lone, Model, Point, Points};
 use crate::Coefficient;
 use crate::digits::{Digits, FULL, SHORT, WINDOW};
-use crate::ladder::{self, MULTIPLES, Summand, Tables, Term, digit_at};
+use crate::ladder::{self, Tables, Term};
 use crate::lanes::in_lanes;
-use crate::simd::Lanes;
 
 /// Points that share one chain of doublings. More would push their tables out of the processor's cache.
 const SHARED_CHAIN: usize = 32;
@@ -22,7 +19,7 @@ pub fn digits_of<M: Model>(scalars: &[crate::scalar::Exponent<M::Order>]) -> Vec
 }
 
 /// Joins the lanes of each batch, less the spare ones at the end.
-fn scatter_all<M: Model>(batches: impl Iterator<Item = Points<M>>, count: usize) -> Vec<Point<M>> {
+pub fn scatter_all<M: Model>(batches: impl Iterator<Item = Points<M>>, count: usize) -> Vec<Point<M>> {
     let mut points = Vec::with_capacity(count + 3);
     batches.for_each(|batch| points.extend(batch.scatter()));
     points.truncate(count);
@@ -110,50 +107,4 @@ pub fn sum<M: Model>(points: &[Point<M>], scalars: &[Digits], windows: usize) ->
 /// factor·Pᵢ for each i. The time depends on the factor.
 pub fn by_public<M: Model>(points: &[Point<M>], factor: u128) -> Vec<Point<M>> {
     map_points(points, |_, four| ladder::times_public(&four, factor), |_, lone| ladder::times_public(&lone, factor))
-}
-
-/// The multiples of 32ⁱ·P for each window i, so that multiplying P takes no doubling.
-pub struct Table<M: Model>(Vec<Vec<Points<M>>>);
-
-impl<M: Model> Table<M> {
-    pub(crate) fn new(base: &Point<M>) -> Self {
-        let mut base = Points::gather(&[*base]);
-        let windows = (0..FULL).map(|_| {
-            let multiples = ladder::multiples(&base);
-            base = multiples[MULTIPLES - 1].twice();
-            multiples
-        });
-        Self(windows.collect())
-    }
-
-    pub(crate) fn multiply(&self, scalars: &[Digits]) -> Vec<Point<M>> {
-        let products = scalars.chunks(4).map(|chunk| add_windows(chunk, |window, digit| self.look_up(window, digit)));
-        scatter_all(products, scalars.len())
-    }
-
-    /// kᵢ·bases[bᵢ] for each i. Every look-up reads both tables.
-    pub(crate) fn multiply_either([first, second]: [&Self; 2], bits: &[Choice], scalars: &[Digits]) -> Vec<Point<M>> {
-        debug_assert_eq!(bits.len(), scalars.len());
-        let products = bits.chunks(4).zip(scalars.chunks(4)).map(|(bits, chunk)| {
-            let mask = Lanes::new(in_lanes(bits).map(|bit| -i32::from(bit.unwrap_u8())));
-            add_windows(chunk, |window, digit| {
-                first.look_up(window, digit).or_else(&second.look_up(window, digit), mask)
-            })
-        });
-        scatter_all(products, scalars.len())
-    }
-
-    fn look_up(&self, window: usize, digit: Lanes) -> Points<M> {
-        Points::look_up(&self.0[window], digit)
-    }
-}
-
-/// a·P + λ·(b·P), each a sum of one entry for each window.
-fn add_windows<M: Model>(scalars: &[Digits], entry: impl Fn(usize, Lanes) -> Points<M>) -> Points<M> {
-    let digits = in_lanes(scalars);
-    let half = |half: usize| {
-        let term = |window: usize| entry(window, digit_at(&digits, half, window));
-        (1..FULL).fold(term(0), |sum, window| sum.plus(&term(window)))
-    };
-    half(0).plus(&Points::endomorphism(&[half(1)])[0])
 }

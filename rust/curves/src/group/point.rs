@@ -111,6 +111,14 @@ impl<M: Model> Points<M> {
         core::array::from_fn(|lane| Projective::new(x[lane], y[lane], z[lane]))
     }
 
+    /// The multiples for some digits, from those for their sizes, where a size of 0 gave zeros.
+    #[inline(always)]
+    pub(crate) fn signed(mut self, &Selection { is_zero, is_negative, .. }: &Selection) -> Self {
+        let sign_or_one = |[y, one]: [Lanes; 2]| ((y ^ is_negative) - is_negative) | (one & is_zero);
+        self.y = Batch::rearranged([&self.y, &M::Batch::unit()], sign_or_one);
+        self
+    }
+
     /// `other` in the lanes where `mask` is all ones.
     pub(crate) fn or_else(&self, other: &Self, mask: Lanes) -> Self {
         let masks = [mask ^ Lanes::splat(-1), mask];
@@ -146,15 +154,14 @@ impl<M: Model> Summand for Points<M> {
     #[inline(never)]
     fn look_up(multiples: &[Self], digit: Lanes) -> Self {
         let multiples = &multiples[..MULTIPLES];
-        let Selection { masks, is_zero, is_negative } = Selection::of(digit);
-
-        let y = M::Batch::pick(&masks, |index| &multiples[index].y);
-        let (minus_y, one) = (y.negated(), M::Batch::unit());
-        Self::new(
+        let selection = Selection::of(digit);
+        let masks = selection.masks();
+        let unsigned = Self::new(
             Batch::pick(&masks, |index| &multiples[index].x),
-            Batch::pick(&[is_negative ^ Lanes::splat(-1), is_negative, is_zero], |index| [&y, &minus_y, &one][index]),
+            Batch::pick(&masks, |index| &multiples[index].y),
             Batch::pick(&masks, |index| &multiples[index].z),
-        )
+        );
+        unsigned.signed(&selection)
     }
 }
 

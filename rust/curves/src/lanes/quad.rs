@@ -8,6 +8,8 @@
 //!   and b·p reduce to within (1 + Σab/2,500)·p (on BN254, 1.3p), so values stay small while each loop has
 //!   a multiplication or a [`Quad::shrunk`] on every path. Debug builds check the top limb.
 
+use core::mem::MaybeUninit;
+
 use super::Batch;
 use crate::field::{Prime, Ring};
 use crate::simd::{Lanes, Wide};
@@ -32,35 +34,41 @@ pub trait LaneKernels: Copy + 'static {
 
     /// Unrolled and written in place. V8 leaves WebAssembly for every copy or fill of memory.
     fn limbs(limb: impl FnMut(usize) -> Lanes) -> Self::Limbs;
-    fn product(a: &Self::Limbs, b: &Self::Limbs) -> Self::Columns;
-    fn square(a: &Self::Limbs) -> Self::Columns;
+    fn product<'t>(
+        a: &Self::Limbs,
+        b: &Self::Limbs,
+        place: &'t mut MaybeUninit<Self::Columns>,
+    ) -> &'t mut Self::Columns;
+    fn square<'t>(a: &Self::Limbs, place: &'t mut MaybeUninit<Self::Columns>) -> &'t mut Self::Columns;
+    fn add_product(a: &Self::Limbs, b: &Self::Limbs, sum: &mut Self::Columns);
     fn reduce(columns: &Self::Columns) -> Self::Limbs;
 }
 
 #[derive(Clone, Copy)]
 pub struct Quad<F: Prime<Kernels: LaneKernels>>(<F::Kernels as LaneKernels>::Limbs);
 
-/// A sum of at most eight products, before its reduction.
-pub struct Unreduced<F: Prime<Kernels: LaneKernels>>(<F::Kernels as LaneKernels>::Columns);
+type Columns<F> = <<F as Prime>::Kernels as LaneKernels>::Columns;
 
-impl<F: Prime<Kernels: LaneKernels>> Unreduced<F> {
-    #[inline(never)]
-    pub fn add(&mut self, other: &Self) {
-        for (column, other) in self.0.as_mut().iter_mut().zip(other.0.as_ref()) {
-            *column = column.wrapping_add(*other);
-        }
+/// A sum of at most eight products, before its reduction. It stays in the place where it was begun.
+pub struct Unreduced<'place, F: Prime<Kernels: LaneKernels>>(&'place mut Columns<F>);
+
+impl<F: Prime<Kernels: LaneKernels>> Unreduced<'_, F> {
+    #[inline(always)]
+    pub fn add_product(&mut self, a: &Quad<F>, b: &Quad<F>) {
+        F::Kernels::add_product(&a.0, &b.0, self.0);
     }
 
+    /// Karatsuba's last step in Fp2: (a, b, c) becomes (a − b, b, c − a − b).
     #[inline(never)]
-    pub fn sub(&mut self, other: &Self) {
-        for (column, other) in self.0.as_mut().iter_mut().zip(other.0.as_ref()) {
-            *column = column.wrapping_sub(*other);
+    pub fn separate(reals: &mut Self, imaginaries: &Self, mixed: &mut Self) {
+        for ((a, b), c) in reals.0.as_mut().iter_mut().zip(imaginaries.0.as_ref()).zip(mixed.0.as_mut()) {
+            (*a, *c) = (a.wrapping_sub(*b), c.wrapping_sub(*a).wrapping_sub(*b));
         }
     }
 
     #[inline(always)]
     pub fn reduce(&self) -> Quad<F> {
-        Quad(F::Kernels::reduce(&self.0))
+        Quad(F::Kernels::reduce(self.0))
     }
 }
 
@@ -68,8 +76,8 @@ impl<F: Prime<Kernels: LaneKernels>> Quad<F> {
     const TOP: usize = size_of::<Self>() / size_of::<Lanes>() - 1;
 
     #[inline(always)]
-    pub fn product(&self, other: &Self) -> Unreduced<F> {
-        Unreduced(F::Kernels::product(&self.0, &other.0))
+    pub fn product<'place>(&self, other: &Self, place: &'place mut MaybeUninit<Columns<F>>) -> Unreduced<'place, F> {
+        Unreduced(F::Kernels::product(&self.0, &other.0, place))
     }
 
     #[inline(always)]
@@ -145,18 +153,19 @@ impl<F: Prime<Kernels: LaneKernels>> Ring for Quad<F> {
 
     #[inline(always)]
     fn times(&self, other: &Self) -> Self {
-        self.product(other).reduce()
+        self.product(other, &mut MaybeUninit::uninit()).reduce()
     }
 
     #[inline(always)]
     fn squared(&self) -> Self {
-        Self(F::Kernels::reduce(&F::Kernels::square(&self.0)))
+        Self(F::Kernels::reduce(F::Kernels::square(&self.0, &mut MaybeUninit::uninit())))
     }
 
     #[inline(always)]
     fn sum_of_two(a: &Self, b: &Self, c: &Self, d: &Self) -> Self {
-        let mut sum = a.product(b);
-        sum.add(&c.product(d));
+        let mut place = MaybeUninit::uninit();
+        let mut sum = a.product(b, &mut place);
+        sum.add_product(c, d);
         sum.reduce()
     }
 }

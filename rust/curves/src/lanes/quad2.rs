@@ -1,8 +1,10 @@
 //! Four elements of Fp2 = Fp[i].
 
+use core::mem::MaybeUninit;
+
 use ark_ff::{Fp2, Fp2Config};
 
-use super::{Batch, LaneKernels, Quad};
+use super::{Batch, LaneKernels, Quad, Unreduced};
 use crate::field::{Prime, Ring};
 use crate::simd::Lanes;
 
@@ -24,19 +26,18 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
     #[inline(never)]
     pub fn sum_of_products(first: (&Self, &Self), others: &[(&Self, &Self)]) -> Self {
         debug_assert!(others.len() < 4);
-        let mixed_product = |a: &Self, b: &Self| a.real.plus(&a.imaginary).product(&b.real.plus(&b.imaginary));
+        let both = |value: &Self| value.real.plus(&value.imaginary);
+        let mut places = (MaybeUninit::uninit(), MaybeUninit::uninit(), MaybeUninit::uninit());
         let (a, b) = first;
-        let mut reals = a.real.product(&b.real);
-        let mut imaginaries = a.imaginary.product(&b.imaginary);
-        let mut mixed = mixed_product(a, b);
+        let mut reals = a.real.product(&b.real, &mut places.0);
+        let mut imaginaries = a.imaginary.product(&b.imaginary, &mut places.1);
+        let mut mixed = both(a).product(&both(b), &mut places.2);
         for (a, b) in others {
-            reals.add(&a.real.product(&b.real));
-            imaginaries.add(&a.imaginary.product(&b.imaginary));
-            mixed.add(&mixed_product(a, b));
+            reals.add_product(&a.real, &b.real);
+            imaginaries.add_product(&a.imaginary, &b.imaginary);
+            mixed.add_product(&both(a), &both(b));
         }
-        mixed.sub(&reals);
-        mixed.sub(&imaginaries);
-        reals.sub(&imaginaries);
+        Unreduced::separate(&mut reals, &imaginaries, &mut mixed);
         Self { real: reals.reduce(), imaginary: mixed.reduce() }
     }
 

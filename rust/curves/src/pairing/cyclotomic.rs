@@ -57,8 +57,8 @@ impl<E: Engine> Summand for Spread<E> {
 
     /// All lanes hold the same digit.
     fn look_up(powers: &[Self], digit: Lanes) -> Self {
-        let Selection { masks, is_zero, is_negative } = Selection::of(digit);
-        let power = Self::pick(&masks, |index| &powers[index]);
+        let selection @ Selection { is_zero, is_negative, .. } = Selection::of(digit);
+        let power = Self::pick(&selection.masks(), |index| &powers[index]);
         let (inverse, one) = (power.conjugate(), Self::one());
         Self::pick(&[is_negative ^ Lanes::splat(-1), is_negative, is_zero], |index| [&power, &inverse, &one][index])
     }

@@ -1,10 +1,11 @@
 //! One element u + v·s of Fp4 = Fp2[s]/(s² − ξ), with Re u, Im u, Re v and Im v in the four lanes.
 
 use core::borrow::Borrow;
+use core::mem::MaybeUninit;
 
 use super::Engine;
 use crate::field::Ring;
-use crate::lanes::{Batch, Quad, Unreduced};
+use crate::lanes::{Batch, Quad};
 use crate::simd::Lanes;
 
 #[derive(Clone, Copy)]
@@ -47,13 +48,26 @@ impl<E: Engine> Factor<E> {
 }
 
 impl<E: Engine> Quartic<E> {
-    /// Each half times the factor's.
     #[inline(never)]
-    pub fn halves_times(&self, factor: &Factor<E>) -> Unreduced<E::Fq> {
-        let swapped = self.0.permuted(|limb| limb.shuffle::<1, 0, 3, 2>(limb));
-        let mut sum = self.0.product(&factor.real);
-        sum.add(&swapped.product(&factor.signed_imaginary));
-        sum
+    fn swapped(&self) -> Quad<E::Fq> {
+        self.0.permuted(|limb| limb.shuffle::<1, 0, 3, 2>(limb))
+    }
+
+    /// Each half times the factor's.
+    #[inline(always)]
+    pub fn halves_times(&self, factor: &Factor<E>) -> Self {
+        Self(Quad::sum_of_two(&self.0, &factor.real, &self.swapped(), &factor.signed_imaginary))
+    }
+
+    /// x·a + y·b, half by half, with one reduction.
+    #[inline(never)]
+    pub fn sum_of_two(x: &Self, a: &Factor<E>, y: &Self, b: &Factor<E>) -> Self {
+        let mut place = MaybeUninit::uninit();
+        let mut sum = x.0.product(&a.real, &mut place);
+        sum.add_product(&x.swapped(), &a.signed_imaginary);
+        sum.add_product(&y.0, &b.real);
+        sum.add_product(&y.swapped(), &b.signed_imaginary);
+        Self(sum.reduce())
     }
 
     /// A linear map of this, and of ξ times each half. The second counts twice toward [`Quad::linear`]'s limit.
@@ -72,9 +86,7 @@ impl<E: Engine> Quartic<E> {
     /// x·(u + v·s) = x·u + (x·s)·v.
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
-        let mut sum = self.halves_times(&Factor::new(&other.0, first_half));
-        sum.add(&self.times_s().halves_times(&Factor::new(&other.0, second_half)));
-        Self(sum.reduce())
+        Self::sum_of_two(self, &Factor::new(&other.0, first_half), &self.times_s(), &Factor::new(&other.0, second_half))
     }
 
     /// With m = (u + ξv)(u + v) and n = vu, the square is m − n − ξn + 2n·s.
@@ -83,7 +95,7 @@ impl<E: Engine> Quartic<E> {
         let zero = Lanes::splat(0);
         let left = self.with_xi(|plain, xi| plain + xi.shuffle::<2, 3, 4, 5>(zero));
         let right = Quad::linear([&self.0], |[limb]| first_half(limb) + limb.shuffle::<2, 3, 4, 5>(zero));
-        let products = Self(left.halves_times(&Factor::new(&right, |limb| limb)).reduce());
+        let products = left.halves_times(&Factor::new(&right, |limb| limb));
         products.with_xi(|plain, xi| plain + (-(plain + xi)).shuffle::<2, 3, 6, 7>(plain))
     }
 

@@ -69,17 +69,17 @@ impl<E: Engine> Spread<E> {
         let (a, b) = (Factor::new(line, first_half), Factor::new(line, second_half));
         let f = &self.0;
         let times_s = [f[0].times_s(), f[1].times_s(), f[2].times_s()];
-        Self(from_fn(|k| {
+        let part = |k: usize| {
             // A part gains a factor s each time that it passes w².
             let from = (k + 6 - E::LINE_POWER) % 3;
-            let mut sum = match (from + E::LINE_POWER) / 3 {
-                0 => f[from].halves_times(&a),
-                1 => times_s[from].halves_times(&a),
-                _ => times_s[from].times_s().halves_times(&a),
+            let shifted = match (from + E::LINE_POWER) / 3 {
+                0 => &f[from],
+                1 => &times_s[from],
+                _ => &times_s[from].times_s(),
             };
-            sum.add(&times_s[k].halves_times(&b));
-            f[k].plus(&Quartic(sum.reduce())).shrunk()
-        }))
+            f[k].plus(&Quartic::sum_of_two(shifted, &a, &times_s[k], &b)).shrunk()
+        };
+        Self([part(0), part(1), part(2)])
     }
 
     /// The power p⁶, which negates w.
@@ -97,7 +97,7 @@ impl<E: Engine> Spread<E> {
             Self(from_fn(|k| {
                 let part =
                     value.0[k].0.permuted(|limb| if n % 2 == 1 { limb.shuffle::<0, 5, 2, 7>(-limb) } else { limb });
-                Quartic(Quartic::<E>(part).halves_times(&Factor::new(&factors.0[k].0, |limb| limb)).reduce())
+                Quartic(part).halves_times(&Factor::new(&factors.0[k].0, |limb| limb))
             }))
         }
     }

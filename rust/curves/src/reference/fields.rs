@@ -4,8 +4,8 @@ use abke_wire::Rng;
 use ark_ff::{Field, PrimeField};
 
 use super::{convert, random};
-use crate::field::{Coordinate, Ring, invert_all};
-use crate::lanes::Batch;
+use crate::field::{Coordinate, Prime, Ring, invert_all};
+use crate::lanes::{Batch, LaneKernels, Quad};
 
 /// Values whose Montgomery words or limbs are all ones or all zeros, then random ones.
 fn samples<F: Field>(rng: &mut Rng) -> Vec<F> {
@@ -54,6 +54,17 @@ pub fn compare_coordinates<Ours: Coordinate, Stock: Field>(rng: &mut Rng) {
             let expected: [Ours; 4] = core::array::from_fn(|lane| formula(&a[lane], &b[lane]));
             assert_eq!(formula(&Ours::Batch::gather(a.each_ref()), &Batch::gather(b.each_ref())).scatter(), expected);
         }
+    }
+}
+
+/// Values that grow 246 times in each round, and meet no multiplication, would overflow unless they were shrunk.
+pub fn compare_shrunk<Ours: Prime<Kernels: LaneKernels>>(rng: &mut Rng) {
+    fn grown<R: Ring>(value: &R) -> R {
+        value.scaled::<7>().scaled::<7>().scaled::<5>().negated().minus(value)
+    }
+    for values in samples::<Ours>(rng).array_windows::<4>() {
+        let actual = (0..20).fold(Quad::gather(values.each_ref()), |quad, _| grown(&quad).shrunk());
+        assert_eq!(actual.scatter(), values.map(|value| (0..20).fold(value, |value, _| grown(&value))));
     }
 }
 

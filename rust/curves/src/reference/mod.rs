@@ -38,6 +38,7 @@ pub fn compare(name: &str, rng: &mut Rng) {
                 "fields" => {
                     fields::compare::<Order<$curve>, $stock::Fr>(rng);
                     fields::compare_coordinates::<<$curve as Engine>::Fq, $stock::Fq>(rng);
+                    fields::compare_shrunk::<<$curve as Engine>::Fq>(rng);
                     fields::compare_coordinates::<Fq2<$curve>, $stock::Fq2>(rng);
                 }
                 "g1" => groups::compare::<<$curve as Engine>::G1Model, $stock::g1::Config>(rng),

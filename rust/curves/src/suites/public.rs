@@ -11,7 +11,7 @@ macro_rules! publish_curve {
             use subtle::{Choice, ConstantTimeEq};
 
             use crate::digits::{Digits, FULL, SHORT};
-            use crate::group::{codec, hash, multiply};
+            use crate::group::{Table, codec, hash, multiply};
             use crate::pairing::{self, Prepared, target::Gt};
             use crate::scalar::Exponent;
             use crate::suites::public::{publish_group, publish_value};
@@ -109,7 +109,7 @@ macro_rules! publish_group {
 
         impl Group for Point<$model> {
             type Scalar = Exponent<Fr>;
-            type Table = multiply::Table<$model>;
+            type Table = Table<$model>;
 
             const BYTES: usize = <<$model as Model>::Base as crate::field::Coordinate>::BYTES;
             const SLICE: usize = $slice;
@@ -155,7 +155,7 @@ macro_rules! publish_group {
             }
 
             fn table(&self) -> Self::Table {
-                multiply::Table::new(self)
+                Table::new(self)
             }
 
             fn mul_table(base: &Self::Table, scalars: &[Self::Scalar]) -> Vec<Self> {
@@ -163,7 +163,7 @@ macro_rules! publish_group {
             }
 
             fn mul_either(bases: [&Self::Table; 2], bits: &[Choice], scalars: &[Self::Scalar]) -> Vec<Self> {
-                multiply::Table::multiply_either(bases, bits, &multiply::digits_of::<$model>(scalars))
+                Table::multiply_either(bases, bits, &multiply::digits_of::<$model>(scalars))
             }
 
             fn hash(messages: &[&[u8]], domain: &[u8]) -> Vec<Self> {

@@ -4,7 +4,7 @@
 /// which carry a stock constant over. The caller defines `times_xi`, on real and imaginary parts.
 macro_rules! tower {
     ($stock:ident, $words:literal, $generated:literal) => {
-        #[allow(clippy::all, unused)]
+        #[allow(clippy::all, unused, unsafe_code)]
         mod generated {
             use core::mem::MaybeUninit;
 
