@@ -30,9 +30,16 @@ pub fn i32x4_shuffle<const A: usize, const B: usize, const C: usize, const D: us
     i32x4(pick(A), pick(B), pick(C), pick(D))
 }
 
+/// By masks, since the sources may be secret.
 pub fn i8x16_swizzle(vector: v128, sources: v128) -> v128 {
     let bytes = |vector: v128| (u128::from(vector.0[0]) | u128::from(vector.0[1]) << 64).to_le_bytes();
-    let chosen = u128::from_le_bytes(bytes(sources).map(|at| bytes(vector).get(usize::from(at)).copied().unwrap_or(0)));
+    let mut chosen = [0; 16];
+    for (at, byte) in (0..).zip(bytes(vector)) {
+        for (chosen, source) in chosen.iter_mut().zip(bytes(sources)) {
+            *chosen |= byte & (u16::from(source ^ at).wrapping_sub(1) >> 8) as u8;
+        }
+    }
+    let chosen = u128::from_le_bytes(chosen);
     u64x2(chosen as u64, (chosen >> 64) as u64)
 }
 

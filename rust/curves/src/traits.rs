@@ -1,8 +1,8 @@
 //! What the protocols see of a curve.
 //!
-//! Whatever takes a slice runs four elements at a time, so gather work into as few calls as you can. Slices
-//! that go together must be equally long. Every multiplication follows one sequence of operations with masked
-//! look-ups, whatever its scalar, and is right for every point, the identity included.
+//! Most of what takes a slice runs four elements at a time, so gather work into as few calls as you can. Slices
+//! that go together must be equally long. Every multiplication follows one sequence of operations and memory
+//! accesses, whatever its scalar, and is right for every point, the identity included.
 
 use core::fmt::Debug;
 use core::ops::{Add, Div, Mul, Neg, Sub};
@@ -24,10 +24,10 @@ pub trait Curve: Copy + Debug + Eq + 'static {
     type G2: Group<Scalar = Self::Scalar>;
     /// The target group.
     type Gt: Target<Scalar = Self::Scalar>;
-    /// The lines of a G2 point's Miller loop: about 20 KB, worth keeping for a point that is paired again.
+    /// The lines of a G2 point's Miller loop: about 15 KB, worth keeping for a point that is paired again.
     type Prepared: Clone + 'static;
 
-    /// Does the half of a pairing that depends on G2 alone.
+    /// Does the half of a pairing that depends on G2 alone. The points must be in the group.
     fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared>;
 
     /// ∏ e(pᵢ, qᵢ), with one final exponentiation.
@@ -97,7 +97,7 @@ pub trait Group:
 {
     /// An integer modulo the order.
     type Scalar: Scalar;
-    /// Multiples of one base. It costs about twelve multiplications to build, and makes each four times cheaper.
+    /// Multiples of one base. It costs about four multiplications to build, and makes each three times cheaper.
     type Table: 'static;
 
     /// The length of a compressed point.

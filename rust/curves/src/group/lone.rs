@@ -1,7 +1,7 @@
 //! One point with X, Y and Z in three lanes, for work that has too few points to fill the lanes with.
 //!
-//! The formulas are those of [`super::point`], with their independent products side by side. The fourth lane is spare,
-//! but goes through the same products, so it keeps the same bounds.
+//! The formulas are those of [`super::point`], with their independent products side by side. A point's fourth lane is
+//! spare, and never feeds the other three.
 
 use ark_ff::Field;
 

@@ -2,11 +2,13 @@
 //!
 //! Two bounds keep this exact.
 //!
-//! - **Limbs.** Every operation ends with a carry, so each limb is within 2²⁸ + 8 of zero. A column of eight
-//!   products and a reduction is then below (14 · 8 + 15) · 2⁵⁶ < 2⁶³.
-//! - **Values.** Nothing is reduced by addition, and a value may be up to R/p > 2,500 times ±p. Products of a·p
-//!   and b·p reduce to within (1 + Σab/2,500)·p (on BN254, 1.3p), so values stay small while each loop has
-//!   a multiplication or a [`Quad::shrunk`] on every path. Debug builds check the top limb.
+//! - **Limbs.** Every sum ends with a carry, which leaves each limb but the top between −8 and 2²⁸ + 8. Only
+//!   [`Batch::rearranged`] negates without one. A column of eight products and a reduction is then below
+//!   (14 · 8 + 15) · 2⁵⁶ < 2⁶³ in size.
+//! - **Values.** Nothing is reduced by addition, and a value may be up to 600p in size, which debug builds check.
+//!   As R/p > 2,500, products of a·p and b·p reduce to within (1 + Σab/2,500)·p (on BN254, 1.3p). So values stay small
+//!   while each loop has a multiplication or a [`Quad::shrunk`] on every path. The formulas here reach about 200p, and
+//!   480p on BN254.
 
 use core::mem::MaybeUninit;
 
@@ -100,7 +102,7 @@ impl<F: Prime<Kernels: LaneKernels>> Quad<F> {
         ))
     }
 
-    /// The same elements within 1.5p of zero, from within 2¹⁵p. The top limb tells how many times to subtract p.
+    /// The same elements within 1.5p of zero. The top limb tells how many times to subtract p.
     #[inline(never)]
     pub fn shrunk(&self) -> Self {
         let quotient = (self.limb(Self::TOP).mul_wide(Lanes::splat(F::Kernels::RECIPROCAL)) >> 32).narrow();

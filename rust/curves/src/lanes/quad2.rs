@@ -23,6 +23,8 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Clone for Quad2<P> {
 
 impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
     /// Σ aᵢ·bᵢ for at most four terms, by Karatsuba, with two reductions in all.
+    ///
+    /// Past two terms, the operands' limbs must be as a carry left them. A term's columns are then within two products'.
     #[inline(never)]
     pub fn sum_of_products(first: (&Self, &Self), others: &[(&Self, &Self)]) -> Self {
         debug_assert!(others.len() < 4);

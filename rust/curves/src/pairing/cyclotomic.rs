@@ -9,6 +9,7 @@ use crate::lanes::{Batch, Quad};
 use crate::simd::Lanes;
 
 impl<E: Engine> Spread<E> {
+    /// This divided by an element of norm 1.
     pub fn over(&self, other: &Self) -> Self {
         self.times(&other.conjugate())
     }

@@ -59,5 +59,5 @@ fn lines<E: Engine>(from: &[Lone<E::G2Model>], to: &[Lone<E::G2Model>]) -> ([Fou
     let a = Ring::sum_of_two(&p.y, &q.z, &p.z, &q.y);
     let b = Ring::sum_of_two(&p.z, &q.x, &minus_x, &q.z);
     let c = Ring::sum_of_two(&minus_x, &q.y, &p.y.negated(), &q.x);
-    ([a, c], if E::LINE_POWER == 1 { b } else { E::times_xi(&b) })
+    ([a, c], if E::TWIST_MULTIPLIES { E::times_xi(&b) } else { b })
 }

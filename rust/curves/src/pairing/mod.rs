@@ -35,9 +35,11 @@ pub trait Engine: Copy + 'static {
     type G1Model: Model<Base = Self::Fq>;
     type G2Model: Model<Base = Fq2<Self>, Batch = Quad2<Self::Fq2Config>>;
 
+    /// Whether G2 lies on y² = x³ + b·ξ. The other twist has b/ξ.
+    const TWIST_MULTIPLIES: bool;
     /// Up to a factor that the final exponentiation removes, a line at (x, y) is 1 + A·(x/y)·wᵉ + B·(1/y)·w³.
     /// This is e.
-    const LINE_POWER: usize;
+    const LINE_POWER: usize = if Self::TWIST_MULTIPLIES { 5 } else { 1 };
     /// Whether the loop's parameter is negative, which inverts its result.
     const IS_NEGATIVE: bool;
 
@@ -63,8 +65,8 @@ pub trait Engine: Copy + 'static {
 fn finish<E: Engine>(value: Fq12<E>) -> Gt<E> {
     // No line is zero, since each has the constant term 1.
     let inverse = value.inverse().unwrap_or_default();
-    let [above, below] = if E::IS_NEGATIVE { [inverse, value] } else { [value, inverse] }.map(|x| Spread::gather(&x));
-    let unitary = above.conjugate().times(&below);
+    let [f, f_inverse] = if E::IS_NEGATIVE { [inverse, value] } else { [value, inverse] }.map(|x| Spread::gather(&x));
+    let unitary = f.conjugate().times(&f_inverse);
     Gt(E::hard_part(&unitary.frobenius(2).times(&unitary)).scatter())
 }
 

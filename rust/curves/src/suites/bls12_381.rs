@@ -126,7 +126,7 @@ impl Engine for Bls12_381 {
     type G1Model = G1Model;
     type G2Model = G2Model;
 
-    const LINE_POWER: usize = 5;
+    const TWIST_MULTIPLIES: bool = true;
     const IS_NEGATIVE: bool = true;
 
     fn steps() -> Vec<Step> {

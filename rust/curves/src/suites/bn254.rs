@@ -120,7 +120,7 @@ impl Engine for Bn254 {
     type G1Model = G1Model;
     type G2Model = G2Model;
 
-    const LINE_POWER: usize = 1;
+    const TWIST_MULTIPLIES: bool = false;
     const IS_NEGATIVE: bool = false;
 
     /// The loop over 6x + 2, then the lines through ψ(Q) and −ψ²(Q).
