@@ -28,9 +28,10 @@ fn frobenius<E: Engine>(mut value: Fq12<E>, power: usize) -> Fq12<E> {
 impl<E: Engine> Gt<E> {
     pub(crate) const COMPRESSED_BYTES: usize = 3 * Fq2::<E>::BYTES;
 
-    pub(crate) fn inverted(mut self) -> Self {
-        self.0.conjugate_in_place();
-        self
+    /// The conjugate is the inverse.
+    pub(crate) fn over(self, mut other: Self) -> Self {
+        other.0.conjugate_in_place();
+        Self(self.0 * other.0)
     }
 
     pub(crate) fn power(&self, exponent: &<E::G1Model as Model>::Order) -> Self {

@@ -77,7 +77,7 @@ macro_rules! publish_curve {
                 type Output = Self;
 
                 fn div(self, other: Self) -> Self {
-                    Self(self.0 * other.inverted().0)
+                    self.over(other)
                 }
             }
         };
