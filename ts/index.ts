@@ -1,12 +1,23 @@
 /** `abke`: private login, for browsers and Node. */
 
+export type { Message } from "./channel/inbox.js";
+export type { ChannelLimits } from "./channel/limits.js";
+export type { Session } from "./channel/session.js";
+export { Credential, type PendingCredential } from "./credentials/credential.js";
+export {
+  type CredentialLink,
+  type IssueOptions,
+  Issuer,
+  type IssuerOptions,
+  type OfferOptions,
+} from "./credentials/issuer.js";
+export { IssuerPublicKey, type LoginCost } from "./credentials/issuer-public-key.js";
+export { type Ledger, MemoryLedger } from "./credentials/ledger.js";
+export type { LoginScheme } from "./credentials/suite.js";
 export { AbkeError, type ErrorCode } from "./engine/errors.js";
 export type { CurveName } from "./engine/modules.js";
 export type { StoredForm } from "./engine/stored.js";
-export type { HandshakeMessage } from "./exchange/channel/client-link.js";
-export type { Message } from "./exchange/channel/inbox.js";
-export type { ChannelLimits } from "./exchange/channel/limits.js";
-export type { Session } from "./exchange/channel/session.js";
+export type { HandshakeMessage } from "./login/client-link.js";
 export {
   type ConnectOptions,
   connect,
@@ -14,18 +25,7 @@ export {
   type LoginOptions,
   prepareLogin,
   type ReadyLogin,
-} from "./exchange/connect.js";
-export { Credential, type PendingCredential } from "./exchange/credential.js";
-export type { LoginScheme } from "./exchange/engine.js";
-export type { LoginRequest } from "./exchange/handshake.js";
-export { ServerIdentity, ServerKey } from "./exchange/identity.js";
-export {
-  type CredentialLink,
-  type IssueOptions,
-  Issuer,
-  type IssuerOptions,
-  type OfferOptions,
-} from "./exchange/issuer.js";
-export { IssuerPublicKey, type LoginCost } from "./exchange/issuer-public-key.js";
-export { type Ledger, MemoryLedger } from "./exchange/ledger.js";
+} from "./login/connect.js";
+export type { LoginRequest } from "./login/handshake.js";
+export { ServerIdentity, ServerKey } from "./login/identity.js";
 export * from "./policy/index.js";

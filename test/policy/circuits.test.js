@@ -1,7 +1,7 @@
 import { createCipheriv, createHash } from "node:crypto";
 import { Issuer, Policy } from "abke";
 import { expect, test } from "vitest";
-import { verdict } from "../exchange/support.js";
+import { verdict } from "../login/support.js";
 import { describeWithVectors, readVector } from "../support/vectors.js";
 import { refusal } from "./support.js";
 

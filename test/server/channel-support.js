@@ -2,11 +2,11 @@
 
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { onTestFinished } from "vitest";
-import { Channel } from "../../dist/exchange/channel/channel.js";
-import { CHANNEL_LIMITS } from "../../dist/exchange/channel/limits.js";
-import { attach, dial, WS_OPTIONS } from "../../dist/exchange/channel/node-socket.js";
-import { importKeys, Session } from "../../dist/exchange/channel/session.js";
-import { Wire } from "../../dist/exchange/channel/wire.js";
+import { Channel } from "../../dist/channel/channel.js";
+import { CHANNEL_LIMITS } from "../../dist/channel/limits.js";
+import { attach, dial, WS_OPTIONS } from "../../dist/channel/node-socket.js";
+import { importKeys, Session } from "../../dist/channel/session.js";
+import { Wire } from "../../dist/channel/wire.js";
 import { MiB, rawClient, rawServer } from "./support.js";
 
 export const [PIECE, BYTES, TEXT, CREDIT, PING, PONG, CLOSE] = [0, 1, 2, 3, 4, 5, 6];

@@ -1,7 +1,7 @@
 import { connect, Issuer, prepareLogin, ServerIdentity } from "abke";
 import { describe, expect, test, vi } from "vitest";
+import { urlToDial } from "../../dist/channel/address.js";
 import { here } from "../../dist/engine/runner.js";
-import { urlToDial } from "../../dist/exchange/channel/address.js";
 import {
   greet,
   issuer,

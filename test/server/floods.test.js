@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createConnection } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { offeredProtocols } from "../../dist/server/endpoint.js";
+import { offeredProtocols } from "../../dist/server/login/endpoint.js";
 import { greet, serve } from "./login-support.js";
 import { KiB, rawClient, until } from "./support.js";
 

@@ -7,7 +7,7 @@ import { connect, Issuer } from "abke";
 import { createServer } from "abke/server";
 import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
-import { PreparedLogin } from "../../dist/exchange/client-handshake.js";
+import { PreparedLogin } from "../../dist/login/client-handshake.js";
 import { framed, rawServer } from "./support.js";
 
 export const schema = { member: "flag", country: { type: "enum", values: ["Liechtenstein", "Portugal", "Uruguay"] } };

@@ -1,7 +1,7 @@
 import { Issuer, policy } from "abke";
 import { createServer } from "abke/server";
 import { describe, expect, test, vi } from "vitest";
-import { Audiences } from "../../dist/server/audience.js";
+import { Audiences } from "../../dist/server/login/audience.js";
 import {
   baseOptions,
   echo,

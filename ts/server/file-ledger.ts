@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 import { mkdir, open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import type { Ledger } from "../credentials/ledger.js";
 import { asAbkeError, invalidArgument } from "../engine/errors.js";
-import type { Ledger } from "../exchange/ledger.js";
 
 /** Makes a folder's entries durable. Windows can neither open a folder nor needs to. */
 async function syncFolder(path: string): Promise<void> {

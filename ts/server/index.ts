@@ -2,8 +2,10 @@
 
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
 export { FileLedger } from "./file-ledger.js";
-export type { ServerMetrics, Timing } from "./metrics.js";
-export type { ErrorContext, ServerLimits, ServerOptions } from "./options.js";
+export type { ServerMetrics, Timing } from "./login/metrics.js";
+export type { ErrorContext, ServerLimits, ServerOptions } from "./login/options.js";
+export { createServer, type LoginServer } from "./login/server.js";
+export type { IssuerUsed, ServerSession } from "./login/server-session.js";
 export {
   type CorsOptions,
   createProxy,
@@ -13,5 +15,3 @@ export {
   type ProxyServer,
   startWorkerProxy,
 } from "./proxy/index.js";
-export { createServer, type LoginServer } from "./server.js";
-export type { IssuerUsed, ServerSession } from "./server-session.js";

@@ -1,0 +1,45 @@
+/** What `#socket` means in Node: `ws`, whose limits can be set, on every version. */
+
+import { WebSocket } from "ws";
+import type { Bytes } from "../engine/bytes.js";
+import { AbkeError } from "../engine/errors.js";
+import {
+  CLOSE,
+  type Dial,
+  errorFromClose,
+  MAX_FRAME_BYTES,
+  misbehaved,
+  type Socket,
+  type SocketEvents,
+  SUBPROTOCOL,
+} from "./socket.js";
+
+/** For both ends. A frame may arrive in fragments, but `ws` holds only so many. */
+export const WS_OPTIONS = {
+  maxPayload: MAX_FRAME_BYTES,
+  maxFragments: 256,
+  maxBufferedChunks: 4096,
+  perMessageDeflate: false,
+} as const;
+
+/** Passes on the events of a `ws` socket. */
+export function attach(socket: WebSocket, events: SocketEvents): Socket {
+  socket.on("open", () => events.opened());
+  socket.on("message", (data, isBinary) => events.message(isBinary ? (data as Bytes) : ""));
+  socket.on("close", (code) => events.closed(code));
+  socket.on("error", (cause: NodeJS.ErrnoException) => {
+    if (cause.code?.startsWith("WS_ERR_")) events.failed(misbehaved(`it sent a bad frame (${cause.message})`));
+    else events.failed(new AbkeError("CONNECTION", `The connection failed: ${cause.message || cause.code}`, { cause }));
+  });
+  return socket;
+}
+
+export const dial: Dial = (url, events) => {
+  const socket = new WebSocket(url, SUBPROTOCOL, WS_OPTIONS);
+  socket.on("unexpected-response", (_request, { statusCode }) => {
+    const message = `The server answered with HTTP status ${statusCode}, not a login. Check the URL and its path`;
+    const busy = statusCode === 429 || statusCode === 503;
+    events.failed(busy ? errorFromClose(CLOSE.busy) : new AbkeError("CONNECTION", message));
+  });
+  return attach(socket, events);
+};

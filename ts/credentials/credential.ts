@@ -1,0 +1,142 @@
+/** What a holder keeps, and the holder's half of blind issuance. */
+
+import { type Bytes, webCrypto } from "../engine/bytes.js";
+import { invalidArgument } from "../engine/errors.js";
+import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
+import type { FieldName, Schema, Values } from "../policy/index.js";
+import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
+import { callOn, deepFreeze, madeByEngine } from "./suite.js";
+
+interface StatementData {
+  values: object;
+  expires: string;
+  linked: boolean;
+}
+
+/** A credential, as the engine describes it. */
+export interface CredentialData extends StatementData {
+  bytes: Bytes;
+  issuer: IssuerKeyData;
+  fields: string[];
+}
+
+/**
+ * A blind issuance that waits for the issuer's response. It holds the credential's secrets, and cannot be stored.
+ *
+ * @example
+ * const pending = await Credential.request(gov, offer);
+ * const credential = await pending.finish(await post("/respond", pending.request));
+ */
+export interface PendingCredential<S extends Schema = Schema> {
+  /** What to send to the issuer, for `issuer.respond`. */
+  readonly request: Uint8Array<ArrayBuffer>;
+  /** The values that the issuer has offered to certify. */
+  readonly values: Values<S>;
+  /** The last valid UTC day. */
+  readonly expires: string;
+  /**
+   * Verifies the issuer's response. After a failure it may be called again.
+   *
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`; `PEER_MISBEHAVED` if a signature is wrong
+   */
+  finish(response: Uint8Array): Promise<Credential<S>>;
+}
+
+/**
+ * Certified attribute values, with the secrets that prove them. Whoever copies it can log in with it.
+ *
+ * @example
+ * localStorage.credential = credential.toText();
+ * const credentials = [await Credential.from(localStorage.credential)];
+ * const session = await connect(url, { credentials, approve });
+ */
+export class Credential<S extends Schema = Schema> extends Stored {
+  /** The key that it was verified against. Compare its `id` with the one that the issuer publishes. */
+  readonly issuer: IssuerPublicKey<S>;
+  readonly #fields: readonly string[];
+  readonly #statement: StatementData;
+
+  /** Not for callers: use `Credential.from` or `issuer.issue`. */
+  constructor(data: CredentialData) {
+    super(madeByEngine(data, "Credential.from"));
+    const { issuer, fields, values, expires, linked } = data;
+    this.issuer = new IssuerPublicKey(issuer);
+    this.#fields = deepFreeze(fields);
+    this.#statement = deepFreeze({ values, expires, linked });
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave, and verifies each signature and each secret in it.
+   *
+   * @example
+   * const credential = await Credential.from(localStorage.credential);
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async from<S extends Schema = Schema>(form: StoredForm): Promise<Credential<S>> {
+    const { bytes } = unpackStored(form, "Credential");
+    return new Credential(await callOn(bytes, "readCredential", { credential: bytes }));
+  }
+
+  /**
+   * Answers `issuer.offer` with secrets that the issuer never sees, so that it cannot recognise a login.
+   * Take `issuer` from where everyone does: a key made for one holder would identify them.
+   *
+   * @example
+   * const pending = await Credential.request(gov, await post("/offer"));
+   * const credential = await pending.finish(await post("/respond", pending.request));
+   * @throws `WRONG_AUTHORITY` for another issuer's offer; `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async request<S extends Schema>(issuer: IssuerPublicKey<S>, offer: Uint8Array): Promise<PendingCredential<S>> {
+    if (!(issuer instanceof IssuerPublicKey))
+      throw invalidArgument("Credential.request takes an IssuerPublicKey first");
+    const key = bytesOf(issuer);
+    const secret = webCrypto().getRandomValues(new Uint8Array(32));
+    const input = { key, offer: unpackStored(offer, "IssuanceOffer").bytes, secret };
+    const { request, values, expires } = await callOn<StatementData & { request: Bytes }>(key, "requestBlind", input);
+    return {
+      request,
+      values: deepFreeze(values as Values<S>),
+      expires,
+      async finish(response) {
+        const { bytes } = unpackStored(response, "IssuanceResponse");
+        return new Credential(await callOn(key, "finishBlind", { ...input, response: bytes }));
+      },
+    };
+  }
+
+  /** The certified values. A delegated credential has only those of its `fields`. */
+  get values(): Partial<Values<S>> {
+    return this.#statement.values as Partial<Values<S>>;
+  }
+
+  /** The fields that it can answer for: all of the schema's, unless it was delegated. */
+  get fields(): readonly FieldName<S>[] {
+    return this.#fields as readonly FieldName<S>[];
+  }
+
+  /** The last valid UTC day, as `YYYY-MM-DD`. */
+  get expires(): string {
+    return this.#statement.expires;
+  }
+
+  /** Whether it was issued with a `link`, which a policy that spans issuers needs. */
+  get linked(): boolean {
+    return this.#statement.linked;
+  }
+
+  /**
+   * Makes a credential with only these fields, the same expiry and no link. It needs no issuer.
+   * With `"elh"`, a holder and its delegates can recognise one another's logins.
+   *
+   * @example
+   * const countryOnly = await credential.delegate(["country"]);
+   * @throws `INVALID_ARGUMENT` for a field that this credential does not hold
+   */
+  async delegate(fields: readonly FieldName<S>[]): Promise<Credential<S>> {
+    if (!Array.isArray(fields) || !Array.from(fields).every((field) => typeof field === "string")) {
+      throw invalidArgument("delegate takes a list of field names");
+    }
+    const credential = bytesOf(this);
+    return new Credential(await callOn(credential, "delegate", { credential, fields }));
+  }
+}

@@ -1,0 +1,85 @@
+/** What an issuer publishes. */
+
+import { type Bytes, toHex } from "../engine/bytes.js";
+import { invalidArgument } from "../engine/errors.js";
+import type { CurveName } from "../engine/modules.js";
+import { checkOptions } from "../engine/options.js";
+import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
+import { runnerFor } from "../engine/worker.js";
+import type { Circuits, Schema } from "../policy/index.js";
+import { callWithCircuits } from "./circuits.js";
+import { callOn, deepFreeze, type LoginScheme, madeByEngine, now, suiteOf } from "./suite.js";
+
+/** A public key, as the engine describes it. */
+export interface IssuerKeyData {
+  bytes: Bytes;
+  name: string;
+  schema: Schema;
+  id: Bytes;
+}
+
+/**
+ * What a login under some policy has to do.
+ *
+ * @example
+ * const { inputBits, andGates } = await issuer.publicKey.cost("born <= today - 18 years");
+ */
+export interface LoginCost {
+  /** The credential bits that it reads, the expiry's included. These take most of the time. */
+  inputBits: number;
+  /** Each is 16 bytes on the wire. */
+  andGates: number;
+}
+
+/**
+ * What a server needs to accept an issuer's credentials. It holds no secret.
+ *
+ * @example
+ * const gov = await IssuerPublicKey.from(await readFile("gov.pub"));
+ * const server = await createServer({ issuers: [gov], policy: "born <= today - 18 years", port: 0, onSession });
+ */
+export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
+  /** The name that visitors are shown, and that policies put before a field. */
+  readonly name: string;
+  /** The fields of its credentials. */
+  readonly schema: S;
+  /** A hash of the whole key, in hex. It tells apart the keys of one name. */
+  readonly id: string;
+  readonly curve: CurveName;
+  readonly scheme: LoginScheme;
+
+  /** Not for callers: use `IssuerPublicKey.from` or `issuer.publicKey`. */
+  constructor(data: IssuerKeyData) {
+    super(madeByEngine(data, "IssuerPublicKey.from"));
+    this.name = data.name;
+    this.schema = deepFreeze(data.schema as S);
+    this.id = toHex(data.id);
+    ({ curve: this.curve, scheme: this.scheme } = suiteOf(data.bytes));
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave, and checks every point in it.
+   *
+   * @example
+   * const gov = await IssuerPublicKey.from(process.env.GOV_KEY);
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async from<S extends Schema = Schema>(form: StoredForm): Promise<IssuerPublicKey<S>> {
+    const { bytes } = unpackStored(form, "IssuerPublicKey");
+    return new IssuerPublicKey(await callOn(bytes, "readIssuerKey", { key: bytes }));
+  }
+
+  /**
+   * Compiles a login policy over this issuer's fields, and says how large it is.
+   *
+   * @example
+   * const { inputBits, andGates } = await gov.cost("born <= today - 18 years");
+   * @throws `POLICY_SYNTAX`, `POLICY_INVALID`, `INVALID_ARGUMENT`, `LIMIT_EXCEEDED`
+   */
+  async cost(policy: string, options?: { circuits?: Circuits }): Promise<LoginCost> {
+    const { circuits } = checkOptions(options, "cost", ["circuits"]);
+    if (typeof policy !== "string") throw invalidArgument("The policy must be a string");
+    const input = { issuers: [bytesOf(this)], policy, now: now() };
+    return callWithCircuits(runnerFor({ large: circuits !== undefined }), this, "cost", input, circuits);
+  }
+}

@@ -1,0 +1,243 @@
+/** The party that certifies attributes. */
+
+import { type Bytes, toHex } from "../engine/bytes.js";
+import { type AbkeError, invalidArgument } from "../engine/errors.js";
+import { type CurveName, curveOption } from "../engine/modules.js";
+import { checkOptions, integerOption } from "../engine/options.js";
+import { newHandle } from "../engine/runner.js";
+import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
+import { runnerFor } from "../engine/worker.js";
+import type { FlagName, Schema, Values } from "../policy/index.js";
+import { Credential, type CredentialData } from "./credential.js";
+import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
+import { claimIn, type Ledger, ledgerOption, rememberOffer, takeOffer } from "./ledger.js";
+import { call, callOn, isLarge, type LoginScheme, madeByEngine, now, release } from "./suite.js";
+
+/**
+ * The choices of `Issuer.create`. All but the ledger are fixed in the key.
+ *
+ * @example
+ * await Issuer.create({ name: "gov", schema: { born: "date" }, ledger: new MemoryLedger() });
+ */
+export interface IssuerOptions<S extends Schema = Schema> {
+  /** The name that visitors are shown, and that policies put before a field. */
+  name: string;
+  /** The fields of its credentials. */
+  schema: S;
+  /** `"bls12-381"` by default. */
+  curve?: CurveName;
+  /** `"elh"` by default. */
+  scheme?: LoginScheme;
+  /** Needed for links, and for blind issuance across processes. */
+  ledger?: Ledger;
+}
+
+/**
+ * Ties together credentials from several issuers. Each must have authenticated the same subject.
+ *
+ * @example
+ * await issuer.issue(values, { link: { federation: "eu-campus", subject: "DE/1234567", epoch: "2040" } });
+ */
+export interface CredentialLink {
+  /** A name that the issuers have agreed on. */
+  federation: string;
+  /** Who the holder is, written alike by each issuer. */
+  subject: string;
+  /** An issuer's key signs once for each subject and epoch. */
+  epoch: string;
+}
+
+/**
+ * The options of `issuer.issue`.
+ *
+ * @example
+ * await issuer.issue(values, { expires: "2040-12-31" });
+ */
+export interface IssueOptions {
+  /** The last valid UTC day, as `YYYY-MM-DD` or a `Date`. One year on by default. */
+  expires?: string | Date;
+  /** Needs a ledger. */
+  link?: CredentialLink;
+}
+
+/**
+ * The options of `issuer.offer`.
+ *
+ * @example
+ * await issuer.offer(values, { expires: "2040-12-31", timeout: 60_000 });
+ */
+export interface OfferOptions extends IssueOptions {
+  /** How long the holder has to answer, in ms. Ten minutes by default. */
+  timeout?: number;
+}
+
+interface IssuerData {
+  bytes: Bytes;
+  publicKey: IssuerKeyData;
+}
+
+/** The ledger ids that must be claimed before a blind request is signed. */
+interface Claims {
+  offer: Bytes;
+  offerInLedger: boolean;
+  link?: Bytes;
+}
+
+const OFFER_TIMEOUT_MS = 600_000;
+const LINK_PARTS = ["federation", "subject", "epoch"] as const;
+
+function spentLink(): AbkeError {
+  return invalidArgument("This key has already issued a credential with that link. Use a new epoch");
+}
+
+/**
+ * An issuer's secret key. Whoever has it can make any credential, so keep it secret, and keep a copy.
+ *
+ * @example
+ * const issuer = await Issuer.create({ name: "gov", schema: { born: "date" } });
+ * const credential = await issuer.issue({ born: "1990-04-01" });
+ */
+export class Issuer<S extends Schema = Schema> extends Stored {
+  /** What to publish. */
+  readonly publicKey: IssuerPublicKey<S>;
+  readonly #ledger: Ledger | undefined;
+
+  private constructor(data: IssuerData, ledger: Ledger | undefined) {
+    super(madeByEngine(data, "Issuer.create or Issuer.from"));
+    this.publicKey = new IssuerPublicKey(data.publicKey);
+    this.#ledger = ledger;
+  }
+
+  /**
+   * Makes a new key. To rotate, make another with the same name and schema.
+   *
+   * @example
+   * const issuer = await Issuer.create({ name: "uni", schema: { student: "flag" }, scheme: "ibe" });
+   * @throws `INVALID_ARGUMENT`, naming the option or the field; `LIMIT_EXCEEDED`
+   */
+  static async create<const S extends Schema>(options: IssuerOptions<S>): Promise<Issuer<S>> {
+    const given = checkOptions(options, "Issuer.create", ["name", "schema", "curve", "scheme", "ledger"]);
+    const { name, schema, scheme = "elh" } = given;
+    if (typeof name !== "string") throw invalidArgument('Issuer.create needs a name, such as "gov"');
+    if (!schema) throw invalidArgument('Issuer.create needs a schema, such as { born: "date" }');
+    if (scheme !== "elh" && scheme !== "ibe") throw invalidArgument('scheme must be "elh" or "ibe"');
+    const suite = { curve: curveOption(given.curve), scheme };
+    const ledger = ledgerOption(given.ledger);
+    return new Issuer(await call(runnerFor({ large: true }), suite, "createIssuer", { name, schema }), ledger);
+  }
+
+  /**
+   * Reads what `toBytes` or `toText` gave, and checks the secret against its public key.
+   *
+   * @example
+   * const issuer = await Issuer.from(await readFile("gov.key"), { ledger: new FileLedger("claims") });
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async from<S extends Schema = Schema>(form: StoredForm, options?: { ledger?: Ledger }): Promise<Issuer<S>> {
+    const ledger = ledgerOption(checkOptions(options, "Issuer.from", ["ledger"]).ledger);
+    const { bytes } = unpackStored(form, "Issuer");
+    return new Issuer(await callOn(bytes, "readIssuer", { issuer: bytes }), ledger);
+  }
+
+  /**
+   * Makes a credential, secrets and all. With `"elh"` the holder must trust this process to forget them, since
+   * they recognise each of its logins. `offer` and `respond` need no such trust.
+   *
+   * @example
+   * const credential = await issuer.issue({ born: "1990-04-01" }, { expires: "2040-12-31" });
+   * @throws `INVALID_ARGUMENT`, naming the field, or for a link that is spent or has no ledger; `CONNECTION` if the
+   * ledger fails
+   */
+  async issue<Own extends Schema>(
+    // Naming the schema through `this` lets an issuer of any schema pass as a plain `Issuer`.
+    this: Issuer<Own>,
+    values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
+    options?: IssueOptions,
+  ): Promise<Credential<Own>> {
+    const input = this.#statement(values, checkOptions(options, "issue", ["expires", "link"]));
+    const { credential, link } = await callOn<{ credential: CredentialData; link?: Bytes }>(
+      input.issuer,
+      "issue",
+      input,
+    );
+    // The claim comes last, so that a bad value cannot spend the link. Until then the credential has not left here.
+    try {
+      if (link && !(await this.#claim(link))) throw spentLink();
+    } catch (error) {
+      credential.bytes.fill(0);
+      throw error;
+    }
+    return new Credential(credential);
+  }
+
+  /**
+   * Starts a blind issuance by fixing the values. Whoever holds the offer can redeem it, once, and can read the
+   * values in it, so send it only to the authenticated holder, for `Credential.request`.
+   *
+   * @example
+   * app.post("/offer", async (request, response) => response.end(await issuer.offer(request.user.attributes)));
+   * @throws `INVALID_ARGUMENT`, naming the field, or with `"ibe"`, where `issue` already hides logins from the issuer
+   */
+  async offer<Own extends Schema>(
+    this: Issuer<Own>,
+    values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
+    options?: OfferOptions,
+  ): Promise<Uint8Array<ArrayBuffer>> {
+    const { timeout = OFFER_TIMEOUT_MS, ...rest } = checkOptions(options, "offer", ["expires", "link", "timeout"]);
+    const statement = this.#statement(values, rest);
+    const deadline = statement.now + Math.ceil(integerOption(timeout, "timeout", 1) / 1000);
+    const input = { ...statement, deadline, inLedger: this.#ledger !== undefined };
+    const { offer, id } = await callOn<{ offer: Bytes; id: Bytes }>(input.issuer, "offerBlind", input);
+    if (!input.inLedger) rememberOffer(toHex(id), deadline, statement.now);
+    return offer;
+  }
+
+  /**
+   * Checks a holder's request and signs it. An offer is signed once, so a retry starts from a new offer.
+   *
+   * @example
+   * app.post("/respond", express.raw(), async (request, response) => response.end(await issuer.respond(request.body)));
+   * @throws `MALFORMED`, `UNSUPPORTED_VERSION`; `WRONG_AUTHORITY` for another key's offer; `PEER_MISBEHAVED` for a
+   * changed offer or a wrong proof; `EXPIRED`; `INVALID_ARGUMENT` for a spent offer or link; `CONNECTION` if the
+   * ledger fails
+   */
+  async respond(request: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
+    const { bytes } = unpackStored(request, "IssuanceRequest");
+    const [issuer, suite, handle] = [bytesOf(this), this.publicKey, newHandle()];
+    const runner = runnerFor({ large: isLarge(issuer) });
+    try {
+      const claims = await call<Claims>(runner, suite, "checkBlind", { issuer, request: bytes, now: now(), handle });
+      if (!(claims.offerInLedger ? await this.#claim(claims.offer) : takeOffer(toHex(claims.offer)))) {
+        throw invalidArgument("This offer is spent, or another process made it with no ledger. Ask for a new offer");
+      }
+      if (claims.link && !(await this.#claim(claims.link))) throw spentLink();
+      return await call(runner, suite, "signBlind", { handle });
+    } catch (error) {
+      release(runner, suite, handle);
+      throw error;
+    }
+  }
+
+  #statement(values: unknown, { expires, link }: IssueOptions) {
+    if (typeof values !== "object" || values === null) {
+      throw invalidArgument("The values must be an object of attributes, or a list of flag names");
+    }
+    if (link !== undefined) {
+      const parts = checkOptions(link, "link", LINK_PARTS);
+      const bad = LINK_PARTS.find((part) => typeof parts[part] !== "string" || !parts[part]);
+      if (bad) throw invalidArgument(`link.${bad} must be a string that is not empty`);
+      this.#needLedger();
+    }
+    const parts = link && LINK_PARTS.map((part) => link[part]);
+    return { issuer: bytesOf(this), values, expires, link: parts, now: now() };
+  }
+
+  #needLedger(): Ledger {
+    if (this.#ledger) return this.#ledger;
+    throw invalidArgument("This issuance needs a ledger. Pass { ledger } to Issuer.create or Issuer.from");
+  }
+
+  #claim(id: Bytes): Promise<boolean> {
+    return claimIn(this.#needLedger(), toHex(id));
+  }
+}

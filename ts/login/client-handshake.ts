@@ -1,0 +1,188 @@
+/** Drives the client's state machine over a `Link`. */
+
+import { callWithCircuits } from "../credentials/circuits.js";
+import { Credential } from "../credentials/credential.js";
+import { call, isLarge, type LoginScheme, now, release, type Suite } from "../credentials/suite.js";
+import { type Bytes, webCrypto } from "../engine/bytes.js";
+import { AbkeError, asAbkeError, type ErrorData, errorFromData, invalidArgument } from "../engine/errors.js";
+import type { CurveName } from "../engine/modules.js";
+import { newHandle, type Runner } from "../engine/runner.js";
+import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
+import { runnerFor } from "../engine/worker.js";
+import type { Circuits } from "../policy/index.js";
+import type { Flight, Link, LoginRequest, SessionSecrets } from "./handshake.js";
+import { ServerKey } from "./identity.js";
+
+export interface PrepareOptions {
+  credentials: readonly Credential[];
+  circuits?: Circuits | undefined;
+  serverKey?: ServerKey | StoredForm | undefined;
+  /** Unlinks each credential whole before dialling, which is more work in all but less after the offer. */
+  ahead?: boolean | undefined;
+}
+
+export interface RunOptions {
+  audience: string;
+  approve(request: LoginRequest): Promise<boolean> | boolean;
+}
+
+interface Offer extends Suite {
+  issuers: string[];
+  policy: string;
+  /** Why the policy cannot be shown to anyone. */
+  unreadable?: ErrorData;
+}
+
+const FIRST_DECLINE_MS = 50;
+
+/**
+ * A refusal takes no work, and a credential that falls short takes a compilation. So that the server cannot tell
+ * which it was, a decline leaves 50, 100, 200, … ms after the answer to `approve`, and at no time between.
+ */
+function nextDeclineSlot(answeredAt: number): Promise<void> {
+  const elapsed = performance.now() - answeredAt;
+  let slot = FIRST_DECLINE_MS;
+  while (slot < elapsed) slot *= 2;
+  return new Promise((resolve) => setTimeout(resolve, slot - elapsed));
+}
+
+/** Frees what a prepared login holds in WebAssembly, if its owner drops it without a `run` or a `discard`. */
+const dropped = /* @__PURE__ */ new FinalizationRegistry<() => void>((free) => free());
+
+/** Made outside the class, so that it does not keep the login alive. */
+function releaser(runner: Runner, suites: readonly Suite[], handle: number): () => void {
+  return () => {
+    for (const suite of suites) release(runner, suite, handle);
+  };
+}
+
+function checkCredentials(credentials: unknown): readonly Credential[] {
+  if (Array.isArray(credentials) && Array.from(credentials).every((item) => item instanceof Credential)) {
+    return credentials;
+  }
+  throw invalidArgument("credentials must be a list of Credential objects. Load stored ones with Credential.from");
+}
+
+function pinnedKey(serverKey: PrepareOptions["serverKey"]): Bytes | undefined {
+  if (serverKey === undefined) return undefined;
+  return serverKey instanceof ServerKey ? bytesOf(serverKey) : unpackStored(serverKey, "ServerKey").bytes;
+}
+
+async function exchange(link: Link, { message, maxNextBytes }: Flight): Promise<Uint8Array> {
+  await link.send(message);
+  return link.receive(maxNextBytes).catch((error: unknown) => {
+    if (!(error instanceof AbkeError) || error.code !== "LIMIT_EXCEEDED") throw error;
+    throw new AbkeError("PEER_MISBEHAVED", "The server sent a message that is too long for this step of the login");
+  });
+}
+
+/**
+ * One login, ready to dial. The hello and the offer need no curve, so the same state is started, from one seed, in
+ * the module of each curve that a credential is on. Only one of them goes on past the offer.
+ */
+export class PreparedLogin {
+  readonly #runner: Runner;
+  readonly #handle = newHandle();
+  readonly #curves: readonly CurveName[];
+  readonly #free: () => void;
+  #suite: Suite;
+  #hello: Flight | undefined;
+  #running = false;
+
+  private constructor(runner: Runner, credentials: readonly Credential[]) {
+    const curves = [...new Set(credentials.map(({ issuer }) => issuer.curve))];
+    const visitor = credentials.every(({ issuer }) => issuer.scheme === "elh");
+    this.#runner = runner;
+    this.#curves = curves.length ? curves : ["bls12-381"];
+    this.#suite = { curve: this.#curves[0] as CurveName, scheme: "elh", visitor };
+    const suites = this.#curves.map((curve) => ({ ...this.#suite, curve }));
+    this.#free = releaser(runner, suites, this.#handle);
+    dropped.register(this, this.#free, this);
+  }
+
+  /** Does all the loading and checking that could otherwise show in the timing of the handshake. */
+  static async prepare(options: PrepareOptions): Promise<PreparedLogin> {
+    const { circuits, ahead = false } = options;
+    const credentials = [...new Set(checkCredentials(options.credentials))];
+    const serverKey = pinnedKey(options.serverKey);
+    if (typeof ahead !== "boolean") throw invalidArgument("ahead must be true or false");
+
+    const large = circuits !== undefined || credentials.map(bytesOf).some(isLarge);
+    const login = new PreparedLogin(runnerFor({ large }), credentials);
+    const secret = webCrypto().getRandomValues(new Uint8Array(32));
+    try {
+      for (const curve of login.#curves) {
+        const held = credentials.filter(({ issuer }) => issuer.curve === curve).map(bytesOf);
+        const input = { handle: login.#handle, secret, credentials: held, serverKey, ahead };
+        login.#hello = await callWithCircuits(login.#runner, { ...login.#suite, curve }, "hello", input, circuits);
+      }
+      return login;
+    } catch (error) {
+      login.discard();
+      throw error;
+    } finally {
+      secret.fill(0);
+    }
+  }
+
+  /** Logs in. If it declines, it tells the server only that, and then throws the reason. */
+  async run(link: Link, options: RunOptions): Promise<SessionSecrets> {
+    const hello = this.#hello;
+    if (!hello) throw invalidArgument("A prepared login can be used only once. Prepare another");
+    this.#hello = undefined;
+    this.#running = true;
+    try {
+      const key = await this.#answerOffer(link, await exchange(link, hello), options);
+      const commit = await this.#step<Flight>("commit", { message: await exchange(link, key) });
+      const reveal = await this.#step<Flight>("reveal", { message: await exchange(link, commit) });
+      return await this.#step("finish", { message: await exchange(link, reveal) });
+    } finally {
+      this.#running = false;
+      this.discard();
+    }
+  }
+
+  /** Frees a login that will not be run. One that is running frees itself when its link ends. */
+  discard(): void {
+    this.#hello = undefined;
+    if (this.#running) return;
+    dropped.unregister(this);
+    this.#free();
+  }
+
+  /** Returns the key message, or sends a decline and throws. */
+  async #answerOffer(link: Link, message: Uint8Array, { audience, approve }: RunOptions): Promise<Flight> {
+    const input = { message, audience, now: now() };
+    const { curve, scheme, issuers, policy, unreadable } = await this.#step<Offer>("readOffer", input);
+
+    let refusal = unreadable && errorFromData(unreadable);
+    try {
+      if (!refusal && (await approve({ audience, issuers, policy })) !== true) {
+        refusal = new AbkeError("DECLINED", "The login was not approved: approve did not return true");
+      }
+    } catch (error) {
+      refusal = asAbkeError(error, "DECLINED", "The login was not approved, because approve threw");
+    }
+    const answeredAt = performance.now();
+
+    if (!refusal) await this.#moveTo(curve, scheme, input);
+    const answer = await this.#step<Flight & { declined: boolean }>(refusal ? "decline" : "answer", {});
+    if (!answer.declined) return answer;
+
+    await nextDeclineSlot(answeredAt);
+    // The reason matters more to the caller than a server that has already gone.
+    await link.send(answer.message, { declines: true }).catch(() => {});
+    throw refusal ?? errorFromData(await this.#step("explain", {}));
+  }
+
+  /** With no credential on the offer's curve, the first module finds none that fits, and declines. */
+  async #moveTo(curve: CurveName, scheme: LoginScheme, offer: object): Promise<void> {
+    const moves = curve !== this.#suite.curve && this.#curves.includes(curve);
+    this.#suite = { ...this.#suite, curve: moves ? curve : this.#suite.curve, scheme };
+    if (moves) await this.#step("readOffer", offer);
+  }
+
+  #step<Output>(verb: string, input: object): Promise<Output> {
+    return call(this.#runner, this.#suite, verb, { ...input, handle: this.#handle });
+  }
+}

@@ -1,0 +1,193 @@
+/** The client: dials, logs in and returns the session. The same code runs in browsers and in Node. */
+
+import { urlToDial } from "../channel/address.js";
+import { Channel } from "../channel/channel.js";
+import { CHANNEL_LIMITS, type ChannelLimits, limitsOption } from "../channel/limits.js";
+import { importKeys, Session } from "../channel/session.js";
+import type { Credential } from "../credentials/credential.js";
+import { AbkeError, asAbkeError, invalidArgument } from "../engine/errors.js";
+import { checkFunction, checkOptions, integerOption } from "../engine/options.js";
+import type { StoredForm } from "../engine/stored.js";
+import type { Circuits } from "../policy/index.js";
+import { PreparedLogin } from "./client-handshake.js";
+import { clientLink, dialWire, type HandshakeMessage } from "./client-link.js";
+import type { LoginRequest } from "./handshake.js";
+import type { ServerKey } from "./identity.js";
+
+/** Longer than a server's default wait for approval. */
+const DEFAULT_TIMEOUT_MS = 180_000;
+
+/**
+ * What a login needs before it dials.
+ *
+ * @example
+ * const login = await prepareLogin({ credentials: [credential], serverKey });
+ */
+export interface LoginOptions {
+  /** The credentials to choose from. */
+  credentials: readonly Credential[];
+  /** Bristol Fashion circuits that the server's policy may call, by name. */
+  circuits?: Circuits;
+  /** Refuses any server that does not hold this key's identity. */
+  serverKey?: ServerKey | StoredForm;
+}
+
+/**
+ * What a login needs from the moment that it dials.
+ *
+ * @example
+ * await login.connect(url, { approve: (request) => confirm(request.policy), signal });
+ */
+export interface DialOptions {
+  /**
+   * Asks the holder whether the server may learn this. Anything but `true` declines.
+   * `signal` fires if the login ends first, so that a dialog can close itself.
+   */
+  approve(request: LoginRequest, context: { signal: AbortSignal }): boolean | Promise<boolean>;
+  /** Gives up the login, even while `approve` is pending. It has no effect on the session. */
+  signal?: AbortSignal;
+  /** The most that the whole login may take, approval included, in milliseconds. Default: 180,000. */
+  timeout?: number;
+  /** Bounds on the session. Each has a default. */
+  limits?: Partial<ChannelLimits>;
+  /** Hears of each handshake message as it is sent or has arrived. */
+  onHandshake?(message: HandshakeMessage): void;
+}
+
+/**
+ * The options of `connect`.
+ *
+ * @example
+ * await connect(url, { credentials, approve, serverKey, timeout: 60_000 });
+ */
+export interface ConnectOptions extends LoginOptions, DialOptions {}
+
+const LOGIN_OPTIONS = ["credentials", "circuits", "serverKey"] as const;
+const DIAL_OPTIONS = ["approve", "signal", "timeout", "limits", "onHandshake"] as const;
+
+/** Runs `work` with a signal that fires, with an `AbkeError`, on the caller's abort or timeout. Then it rejects at once. */
+function interruptible<Result>(options: DialOptions, work: (stop: AbortSignal) => Promise<Result>): Promise<Result> {
+  const { signal, timeout = DEFAULT_TIMEOUT_MS } = options;
+  integerOption(timeout, "timeout", 1);
+  if (signal !== undefined && typeof signal?.addEventListener !== "function") {
+    throw invalidArgument("signal must be an AbortSignal");
+  }
+  const stop = new AbortController();
+  const abort = (): void => stop.abort(new AbkeError("ABORTED", "The login was aborted", { cause: signal?.reason }));
+  const expire = (): void => stop.abort(new AbkeError("TIMEOUT", `The login passed its timeout of ${timeout} ms`));
+  const timer = setTimeout(expire, timeout);
+  signal?.addEventListener("abort", abort);
+
+  return new Promise<Result>((resolve, reject) => {
+    stop.signal.addEventListener("abort", () => reject(stop.signal.reason));
+    if (signal?.aborted) abort();
+    else work(stop.signal).then(resolve, reject);
+  }).finally(() => {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
+  });
+}
+
+async function logIn(url: URL, options: DialOptions, prepare: () => Promise<PreparedLogin>): Promise<Session> {
+  const { approve, onHandshake } = options;
+  checkFunction(approve, "approve, which asks the holder before a server learns anything,");
+  if (onHandshake !== undefined) checkFunction(onHandshake, "onHandshake");
+  const limits = limitsOption(options.limits, CHANNEL_LIMITS);
+
+  return interruptible(options, async (stop) => {
+    const login = await prepare();
+    const wire = await dialWire(url, stop).catch((error: unknown) => {
+      login.discard();
+      throw error;
+    });
+    const askHolder = (request: LoginRequest): Promise<boolean> => {
+      const prompt = new AbortController();
+      const answer = wire.unlessEnded(approve(request, { signal: prompt.signal }));
+      answer.catch((error: unknown) => prompt.abort(error));
+      return answer;
+    };
+    try {
+      const secrets = await login.run(clientLink(wire, onHandshake), { audience: url.origin, approve: askHolder });
+      const keys = await importKeys(secrets);
+      return new Session(new Channel(wire, keys, limits), keys.exporter);
+    } catch (thrown) {
+      const error = asAbkeError(thrown, "INTERNAL", "The login failed");
+      wire.close(error);
+      throw error;
+    }
+  });
+}
+
+/**
+ * Logs in to a server, which learns that the credentials meet its policy and nothing more. It never retries, because
+ * each login tells the server one fact.
+ *
+ * @example
+ * const session = await connect("wss://chat.example", {
+ *   credentials: [credential],
+ *   approve: (request) => confirm(`${request.audience} asks: ${request.policy}`),
+ * });
+ * @throws After a decline, whose reason the server is not told: `DECLINED`, `NOT_SATISFIED`, `EXPIRED`,
+ * `WRONG_AUTHORITY`, `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED`. Otherwise `INVALID_ARGUMENT`, `CONNECTION`,
+ * `BUSY`, `TIMEOUT`, `ABORTED`, `PEER_MISBEHAVED`, `UNSUPPORTED_VERSION`, `UNSUPPORTED_PLATFORM` or `INTERNAL`.
+ */
+export async function connect(url: string | URL, options: ConnectOptions): Promise<Session> {
+  const checked = checkOptions(options, "connect", [...LOGIN_OPTIONS, ...DIAL_OPTIONS]) as ConnectOptions;
+  const { credentials, circuits, serverKey } = checked;
+  const target = urlToDial(url, { pinned: serverKey !== undefined });
+  return logIn(target, checked, () => PreparedLogin.prepare({ credentials, circuits, serverKey }));
+}
+
+/**
+ * A login whose costly first step is done. It serves one attempt, and is never stored.
+ *
+ * @example
+ * const login = await prepareLogin({ credentials });
+ * const session = await login.connect(url, { approve });
+ */
+export interface ReadyLogin {
+  /**
+   * As `connect`, with the options that `prepareLogin` was given.
+   *
+   * @throws What `connect` throws, and `INVALID_ARGUMENT` on a second use.
+   */
+  connect(url: string | URL, options: DialOptions): Promise<Session>;
+  /** Frees a login that will not be used. */
+  discard(): void;
+}
+
+/**
+ * Loads the WebAssembly and unlinks the credentials before the visitor asks to log in, so that the login is quicker.
+ *
+ * @example
+ * const login = await prepareLogin({ credentials: [credential] });
+ * button.onclick = async () => chat(await login.connect("wss://chat.example", { approve }));
+ * @throws `INVALID_ARGUMENT`, `MALFORMED` for a bad server key, or `UNSUPPORTED_PLATFORM`.
+ */
+export async function prepareLogin(options: LoginOptions): Promise<ReadyLogin> {
+  const { credentials, circuits, serverKey } = checkOptions(options, "prepareLogin", LOGIN_OPTIONS) as LoginOptions;
+  let unused: PreparedLogin | undefined = await PreparedLogin.prepare({
+    credentials,
+    circuits,
+    serverKey,
+    ahead: true,
+  });
+
+  async function take(): Promise<PreparedLogin> {
+    const login = unused;
+    unused = undefined;
+    if (login) return login;
+    throw invalidArgument("A prepared login serves one attempt. Call prepareLogin again");
+  }
+
+  return {
+    async connect(url, dialOptions) {
+      const checked = checkOptions(dialOptions, "A prepared login's connect", DIAL_OPTIONS) as DialOptions;
+      return logIn(urlToDial(url, { pinned: serverKey !== undefined }), checked, take);
+    },
+    discard() {
+      unused?.discard();
+      unused = undefined;
+    },
+  };
+}

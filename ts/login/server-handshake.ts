@@ -1,0 +1,173 @@
+/** Drives the server's state machine. It does no I/O: the caller moves the messages, and picks the thread. */
+
+import { callWithCircuits } from "../credentials/circuits.js";
+import { IssuerPublicKey } from "../credentials/issuer-public-key.js";
+import { call, now, release, type Suite } from "../credentials/suite.js";
+import { type Bytes, toHex } from "../engine/bytes.js";
+import { type AbkeError, type ErrorData, errorFromData, invalidArgument } from "../engine/errors.js";
+import { engineFailure, newHandle, type Runner } from "../engine/runner.js";
+import { bytesOf } from "../engine/stored.js";
+import type { Circuits } from "../policy/index.js";
+import type { Flight, SessionSecrets } from "./handshake.js";
+import { ServerIdentity } from "./identity.js";
+
+/** What a server asks of one visitor, and as whom. */
+export interface Terms {
+  issuers: readonly IssuerPublicKey[];
+  policy: string;
+  audiences: readonly string[];
+  circuits?: Circuits | undefined;
+  identity?: ServerIdentity | undefined;
+}
+
+type OpenTerms = Omit<Terms, "policy"> & { policy?: string | undefined };
+type Challenged = (Flight & { issuerKeys: { name: string; keyId: Bytes }[]; error?: undefined }) | { error: ErrorData };
+
+function suiteOfIssuers(issuers: unknown): Suite {
+  if (
+    !Array.isArray(issuers) ||
+    !issuers.length ||
+    !Array.from(issuers).every((key) => key instanceof IssuerPublicKey)
+  ) {
+    throw invalidArgument("issuers must list at least one IssuerPublicKey: issuer.publicKey, or IssuerPublicKey.from");
+  }
+  const { name, curve, scheme } = issuers[0] as IssuerPublicKey;
+  const other = (issuers as IssuerPublicKey[]).find((key) => key.curve !== curve || key.scheme !== scheme);
+  if (!other) return { curve, scheme };
+  const difference = `"${name}" uses ${scheme} on ${curve}, and "${other.name}" ${other.scheme} on ${other.curve}`;
+  throw invalidArgument(`A server's issuers must share one curve and one scheme, but ${difference}`);
+}
+
+function callWithTerms<Output>(runner: Runner, verb: string, terms: OpenTerms, more: object): Promise<Output> {
+  const { issuers, policy, audiences, circuits, identity } = terms;
+  const suite = suiteOfIssuers(issuers);
+  if (typeof policy !== "string" && (policy !== undefined || verb !== "checkTerms")) {
+    throw invalidArgument("The policy must be a string");
+  }
+  if (identity !== undefined && !(identity instanceof ServerIdentity)) {
+    throw invalidArgument("identity must be a ServerIdentity. Load a stored one with ServerIdentity.from");
+  }
+  const input = { issuers: issuers.map(bytesOf), policy, audiences, identity: identity && bytesOf(identity) };
+  return callWithCircuits(runner, suite, verb, { ...input, ...more, now: now() }, circuits);
+}
+
+/** Refuses bad issuers, circuits or a bad policy, and fills that runner's caches for the first login. */
+export async function checkTerms(runner: Runner, terms: OpenTerms): Promise<void> {
+  await callWithTerms(runner, "checkTerms", terms, {});
+}
+
+/** Adds one garbling to that runner's pool for this policy. False, with none added, when the pool is full. */
+export async function garbleAhead(runner: Runner, terms: Terms, poolSize: number): Promise<boolean> {
+  return callWithTerms(runner, "garbleAhead", terms, { poolSize });
+}
+
+/** One visitor's login. Any error ends it and frees its state. */
+export class ServerHandshake {
+  /** The policy as offered: canonical, with `today` and `now` resolved. */
+  readonly policy: string;
+  readonly #runner: Runner;
+  readonly #suite: Suite;
+  readonly #handle: number;
+  #maxNextBytes: number;
+  #issuerKeys: { name: string; keyId: string }[] = [];
+  /** The step in flight, which would put the state back after a discard that overtook it. */
+  #step: Promise<unknown> = Promise.resolve();
+
+  private constructor(runner: Runner, suite: Suite, handle: number, offer: Flight & { policy: string }) {
+    this.#runner = runner;
+    this.#suite = suite;
+    this.#handle = handle;
+    this.#maxNextBytes = offer.maxNextBytes;
+    this.policy = offer.policy;
+  }
+
+  /** Answers a hello. It is cheap once the policy is compiled, and holds no garbling. */
+  static async offer(
+    runner: Runner,
+    terms: Terms,
+    hello: Uint8Array,
+  ): Promise<{ handshake: ServerHandshake; offer: Uint8Array }> {
+    const [suite, handle] = [suiteOfIssuers(terms.issuers), newHandle()];
+    const offer = await callWithTerms<Flight & { policy: string }>(runner, "offer", terms, { handle, message: hello });
+    return { handshake: new ServerHandshake(runner, suite, handle, offer), offer: offer.message };
+  }
+
+  /**
+   * Answers each key message with a challenge, or gives the error that ended that login: `DECLINED` for a decline.
+   * The logins of one runner and suite are verified in one multi-pairing.
+   */
+  static async challenge(
+    batch: readonly { handshake: ServerHandshake; message: Uint8Array }[],
+  ): Promise<(Uint8Array | AbkeError)[]> {
+    const results = new Array<Uint8Array | AbkeError>(batch.length);
+    const entries = batch.map((entry, index) => ({ ...entry, index }));
+    const leaderOf = (handshake: ServerHandshake) => entries.find((entry) => entry.handshake.#goesWith(handshake));
+
+    const steps = entries
+      .filter((entry) => leaderOf(entry.handshake) === entry)
+      .map(async ({ handshake: leader }) => {
+        const members = entries.filter(({ handshake }) => handshake.#goesWith(leader));
+        const logins = members.map(({ handshake, message }) => ({ handle: handshake.#handle, message }));
+        const step = call<Challenged[]>(leader.#runner, leader.#suite, "challenge", { logins });
+        for (const { handshake } of members) handshake.#step = step;
+        try {
+          const answers = await step;
+          for (const [place, { handshake, index }] of members.entries()) {
+            results[index] = handshake.#challenged(answers[place] as Challenged);
+          }
+        } catch (error) {
+          for (const { index } of members) results[index] = engineFailure(error);
+        }
+      });
+    await Promise.all(steps);
+    return results;
+  }
+
+  /** The most bytes that the visitor's next message may have. */
+  get maxNextBytes(): number {
+    return this.#maxNextBytes;
+  }
+
+  /** After the challenge, the key of each issuer that the visitor's credentials are under. */
+  get issuerKeys(): { name: string; keyId: string }[] {
+    return this.#issuerKeys;
+  }
+
+  /** Takes the one commitment, and opens the challenge. */
+  async open(commit: Uint8Array): Promise<Uint8Array> {
+    const { message, maxNextBytes } = await this.#call<Flight>("open", commit);
+    this.#maxNextBytes = maxNextBytes;
+    return message;
+  }
+
+  /** Resolves only if the visitor had committed to the true labels. */
+  async accept(reveal: Uint8Array): Promise<{ accept: Uint8Array; secrets: SessionSecrets }> {
+    return this.#call("accept", reveal);
+  }
+
+  /** Frees the state. Safe at any time, and more than once. */
+  discard(): void {
+    const free = (): void => release(this.#runner, this.#suite, this.#handle);
+    this.#step.then(free, free);
+  }
+
+  #goesWith(other: ServerHandshake): boolean {
+    const [mine, theirs] = [this.#suite, other.#suite];
+    return this.#runner === other.#runner && mine.curve === theirs.curve && mine.scheme === theirs.scheme;
+  }
+
+  #challenged(answer: Challenged): Uint8Array | AbkeError {
+    // The step's result holds a whole batch of challenges, which must not live as long as this login.
+    this.#step = Promise.resolve();
+    if (answer.error) return errorFromData(answer.error);
+    this.#maxNextBytes = answer.maxNextBytes;
+    this.#issuerKeys = answer.issuerKeys.map(({ name, keyId }) => ({ name, keyId: toHex(keyId) }));
+    return answer.message;
+  }
+
+  #call<Output>(verb: string, message: Uint8Array): Promise<Output> {
+    const step = call<Output>(this.#runner, this.#suite, verb, { handle: this.#handle, message });
+    this.#step = step;
+    return step;
+  }
+}

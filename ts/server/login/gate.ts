@@ -1,0 +1,101 @@
+/** Who gets a connection. Every check here comes before any cryptography. */
+
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { WebSocketServer } from "ws";
+import { WS_OPTIONS } from "../../channel/node-socket.js";
+import { SUBPROTOCOL } from "../../channel/socket.js";
+import { AbkeError } from "../../engine/errors.js";
+import type { Audiences } from "./audience.js";
+import { offeredProtocols, refuseUpgrade } from "./endpoint.js";
+import { type Host, Visit } from "./visit.js";
+
+/** How many refused sockets may wait for their close to be answered. Past this, refusals are HTTP errors. */
+const MAX_REFUSED = 512;
+/** During a drain, a session that has been quiet for this long has nothing under way. */
+const QUIET_MS = 250;
+
+export class Gate {
+  readonly #host: Host;
+  readonly #audiences: Audiences;
+  readonly #visits = new Map<Visit, Promise<unknown>>();
+  readonly #refused = new Map<Visit, Promise<unknown>>();
+  readonly #sockets = new WebSocketServer({
+    ...WS_OPTIONS,
+    noServer: true,
+    clientTracking: false,
+    // Another version is echoed too: a client fails on a protocol that it did not offer, before it reads a close code.
+    handleProtocols: (offered, request) =>
+      offered.has(SUBPROTOCOL) ? SUBPROTOCOL : (offeredProtocols(request)[0] ?? false),
+  });
+
+  constructor(host: Host, audiences: Audiences) {
+    this.#host = host;
+    this.#audiences = audiences;
+  }
+
+  get load(): { connections: number; sessions: number } {
+    const sessions = [...this.#visits.keys()].filter((visit) => visit.hasSession).length;
+    return { connections: this.#visits.size, sessions };
+  }
+
+  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    const refuse = (status: number, error: AbkeError): void => {
+      refuseUpgrade(socket, status);
+      this.#host.report(error, error.code, { request, routine: true });
+    };
+    const refusal = this.#refusal(request);
+    if (!this.#audiences.allowsOrigin(request.headers.origin)) {
+      refuse(
+        403,
+        new AbkeError("CONNECTION", "A page's Origin is not an audience's. If it is yours, add it to origins"),
+      );
+    } else if (!offeredProtocols(request).length) {
+      refuse(400, new AbkeError("PEER_MISBEHAVED", `A client did not offer the subprotocol ${SUBPROTOCOL}`));
+    } else if (refusal && this.#refused.size >= MAX_REFUSED) {
+      refuse(503, refusal);
+    } else {
+      this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
+        const visit = new Visit(this.#host, webSocket, request);
+        const visits = refusal ? this.#refused : this.#visits;
+        const ending = refusal ? visit.refuse(refusal) : visit.serve();
+        visits.set(
+          visit,
+          ending.then(() => visits.delete(visit)),
+        );
+      });
+    }
+  }
+
+  /** Lets what is under way finish. Sessions are closed cleanly at three quarters of the deadline, and cut at its end. */
+  async drain(): Promise<void> {
+    const { drainTimeout } = this.#host.limits;
+    const all = [...this.#visits, ...this.#refused];
+    let force = false;
+    const sweep = (): void => {
+      for (const [visit] of all) visit.closeIfIdle(force);
+    };
+    sweep();
+    const sweeping = setInterval(sweep, QUIET_MS);
+    const forcing = setTimeout(() => {
+      force = true;
+      sweep();
+    }, 0.75 * drainTimeout);
+    let deadline: NodeJS.Timeout | undefined;
+    await Promise.race([
+      Promise.all(all.map(([, ending]) => ending)),
+      new Promise((resolve) => (deadline = setTimeout(resolve, drainTimeout))),
+    ]);
+    for (const timer of [sweeping, forcing, deadline]) clearTimeout(timer);
+    for (const [visit] of all) visit.cut();
+  }
+
+  #refusal(request: IncomingMessage): AbkeError | undefined {
+    const { limits, logins } = this.#host;
+    if (!offeredProtocols(request).includes(SUBPROTOCOL)) {
+      return new AbkeError("UNSUPPORTED_VERSION", `A client speaks another version than ${SUBPROTOCOL}`);
+    }
+    if (this.#visits.size < limits.connections) return logins.busy;
+    return new AbkeError("BUSY", `The limit of ${limits.connections} connections is reached`);
+  }
+}

@@ -1,0 +1,119 @@
+/** The server's side of the handshake: which worker does the work, and when. */
+
+import { importKeys, type SessionKeys } from "../../channel/session.js";
+import { AbkeError } from "../../engine/errors.js";
+import { checkTerms, ServerHandshake, type Terms } from "../../login/server-handshake.js";
+import { type PoolRunner, WorkerPool } from "../worker-pool.js";
+import { Batcher } from "./batcher.js";
+import { GarblingPool } from "./garbling-pool.js";
+import { type Counters, type ServerMetrics, timed } from "./metrics.js";
+import type { ServerLimits } from "./options.js";
+import type { Learned } from "./server-session.js";
+
+/** How long the server must have had no login before it counts as idle. */
+const IDLE_MS = 25;
+
+/** A client, as the handshake sees it. */
+export interface Peer {
+  /** Sends a message, and waits for the answer. */
+  ask(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array>;
+}
+
+export interface Accepted extends Omit<Learned, "request"> {
+  /** The last message, which is still to be sent. */
+  accept: Uint8Array;
+  keys: SessionKeys;
+}
+
+export class Logins {
+  readonly #workers: WorkerPool;
+  readonly #limits: ServerLimits;
+  readonly #counters: Counters;
+  readonly #stations = new WeakMap<PoolRunner, { batcher: Batcher; garblings: GarblingPool }>();
+  #active = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(workers: number, limits: ServerLimits, counters: Counters) {
+    this.#workers = new WorkerPool(workers);
+    this.#limits = limits;
+    this.#counters = counters;
+  }
+
+  get load(): Pick<ServerMetrics, "workerDeaths"> & { logins: number; workers: number } {
+    return { logins: this.#active, workers: this.#workers.runners.length, workerDeaths: this.#workers.deaths };
+  }
+
+  /** The refusal, if no more logins fit. */
+  get busy(): AbkeError | undefined {
+    const { logins } = this.#limits;
+    return this.#active < logins
+      ? undefined
+      : new AbkeError("BUSY", `The limit of ${logins} logins at once is reached`);
+  }
+
+  check(terms: Parameters<typeof checkTerms>[1]): Promise<void> {
+    return this.#workers.run((runner) => checkTerms(runner, terms));
+  }
+
+  /** Answers a hello. A rejection ends the login, whose state is gone either way. */
+  async run(peer: Peer, terms: Terms, hello: Uint8Array): Promise<Accepted> {
+    const runner = this.#workers.pick();
+    const release = runner.lease();
+    let handshake: ServerHandshake | undefined;
+    try {
+      const offered = await timed(this.#counters.timings.offer, () => ServerHandshake.offer(runner, terms, hello));
+      handshake = offered.handshake;
+      const key = await peer.ask(offered.offer, handshake.maxNextBytes, "approvalTimeout");
+      const accepted = await this.#prove(peer, runner, handshake, key);
+      this.#station(runner).garblings.used(terms, accepted.policy);
+      return accepted;
+    } finally {
+      handshake?.discard();
+      release();
+      this.#fillWhenIdle();
+    }
+  }
+
+  close(): Promise<void> {
+    clearTimeout(this.#idleTimer);
+    return this.#workers.close();
+  }
+
+  /** The costly part. A client that leaves still counts until its work is done, or leaving would dodge the limit. */
+  async #prove(peer: Peer, runner: PoolRunner, handshake: ServerHandshake, key: Uint8Array): Promise<Accepted> {
+    const { timings } = this.#counters;
+    const { batcher } = this.#station(runner);
+    const ask = (message: Uint8Array): Promise<Uint8Array> => peer.ask(message, handshake.maxNextBytes, "stepTimeout");
+    if (this.busy) throw this.busy;
+    this.#active++;
+    try {
+      const commit = await timed(timings.challenge, () => batcher.challenge(handshake, key)).then(ask);
+      const reveal = await timed(timings.open, () => handshake.open(commit)).then(ask);
+      const { accept, secrets } = await timed(timings.accept, () => handshake.accept(reveal));
+      return { accept, keys: await importKeys(secrets), policy: handshake.policy, issuers: handshake.issuerKeys };
+    } finally {
+      this.#active--;
+    }
+  }
+
+  #station(runner: PoolRunner): { batcher: Batcher; garblings: GarblingPool } {
+    const station = this.#stations.get(runner) ?? {
+      batcher: new Batcher(() => this.#counters.batches++),
+      garblings: new GarblingPool(runner, this.#limits.garblings),
+    };
+    this.#stations.set(runner, station);
+    return station;
+  }
+
+  #fillWhenIdle(): void {
+    clearTimeout(this.#idleTimer);
+    this.#idleTimer = setTimeout(() => {
+      for (const runner of this.#workers.runners) {
+        this.#station(runner).garblings.fill(
+          () => this.#active === 0,
+          () => this.#counters.garbledAhead++,
+        );
+      }
+    }, IDLE_MS).unref();
+  }
+}

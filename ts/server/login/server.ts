@@ -1,0 +1,164 @@
+import { limitsOption } from "../../channel/limits.js";
+import type { IssuerPublicKey } from "../../credentials/issuer-public-key.js";
+import { type ErrorCode, invalidArgument } from "../../engine/errors.js";
+import { checkFunction, checkOptions } from "../../engine/options.js";
+import { workersOption } from "../worker-pool.js";
+import { Audiences } from "./audience.js";
+import { Endpoint } from "./endpoint.js";
+import { Gate } from "./gate.js";
+import { Logins } from "./logins.js";
+import { newCounters, type ServerMetrics } from "./metrics.js";
+import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, type ServerOptions } from "./options.js";
+import type { Host } from "./visit.js";
+
+/**
+ * A running login server.
+ *
+ * @example
+ * const server = await createServer({ issuers, policy, port: 0, onSession });
+ * console.log(server.url);
+ */
+export interface LoginServer {
+  /**
+   * The address that it listens on, with its path. On a Unix socket, the first audience stands for the address.
+   *
+   * @throws `INVALID_ARGUMENT` while a joined server is not yet listening, unless there is an audience.
+   */
+  readonly url: string;
+
+  /**
+   * Replaces the issuers' keys. Logins under way finish with the old list, and sessions stay open.
+   *
+   * @example
+   * await server.setIssuers([oldKey, newKey]);
+   * @throws `INVALID_ARGUMENT` for a bad list, or `POLICY_INVALID` if the policy does not fit it. The old list then stays.
+   */
+  setIssuers(issuers: readonly IssuerPublicKey[]): Promise<void>;
+
+  /**
+   * A copy of the counters and timings.
+   *
+   * @example
+   * const { logins, failures, active } = server.metrics();
+   */
+  metrics(): ServerMetrics;
+
+  /**
+   * Takes no more connections, lets those under way finish within `limits.drainTimeout`, and stops the workers.
+   * A joined server stays open. It never rejects.
+   *
+   * @example
+   * process.once("SIGTERM", () => server.close());
+   */
+  close(): Promise<void>;
+}
+
+function printIfUnusual(error: Error, { routine }: ErrorContext): void {
+  if (!routine) console.error("abke: a connection failed.", error);
+}
+
+function checkCallbacks(options: ServerOptions): void {
+  const { policy, onSession, admit, onError } = checkOptions(options, "createServer", OPTION_NAMES);
+  if (typeof policy !== "string" && typeof policy !== "function") {
+    throw invalidArgument("policy must be a string, or a function from the request to a string");
+  }
+  checkFunction(onSession, "onSession");
+  if (admit !== undefined) checkFunction(admit, "admit");
+  if (onError !== undefined) checkFunction(onError, "onError");
+}
+
+/** So that what was checked cannot change afterwards. Anything but a list is left for the check to refuse. */
+function copyOf(issuers: readonly IssuerPublicKey[]): readonly IssuerPublicKey[] {
+  return Array.isArray(issuers) ? [...issuers] : issuers;
+}
+
+/**
+ * Starts a server that lets in whoever meets a policy, and learns nothing else about them.
+ *
+ * @example
+ * const server = await createServer({
+ *   issuers: [issuer.publicKey],
+ *   policy: "born <= today - 18 years",
+ *   port: 8080,
+ *   async onSession(session) {
+ *     for await (const message of session) await session.send(message);
+ *   },
+ * });
+ * @throws `INVALID_ARGUMENT` for a bad option or circuit; `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED` for a
+ * bad policy string; `CONNECTION` if the port cannot be opened.
+ */
+export async function createServer(options: ServerOptions): Promise<LoginServer> {
+  checkCallbacks(options);
+  const { policy, onSession, admit, onError = printIfUnusual, identity, circuits } = options;
+  const limits = limitsOption(options.limits, SERVER_LIMITS);
+  const audiences = new Audiences(options.audience, options.origins);
+  const endpoint = new Endpoint(options, limits);
+  if (endpoint.exposed) audiences.checkGiven();
+  const counters = newCounters();
+  const logins = new Logins(workersOption(options.workers), limits, counters);
+  let issuers: readonly IssuerPublicKey[];
+  let changingIssuers: Promise<unknown> = Promise.resolve();
+  let closing: Promise<void> | undefined;
+
+  async function report(error: Error, code: ErrorCode, context: ErrorContext): Promise<void> {
+    counters.failures[code] = (counters.failures[code] ?? 0) + 1;
+    try {
+      await onError(error, context);
+    } catch (thrown) {
+      console.error("abke: onError threw an exception.", thrown);
+    }
+  }
+
+  /** Changes take effect in the order of the calls, however long each check takes. */
+  function setIssuers(list: readonly IssuerPublicKey[]): Promise<void> {
+    const terms = { issuers: copyOf(list), audiences: audiences.given, identity, circuits };
+    const change = changingIssuers.then(async () => {
+      await logins.check({ ...terms, policy: typeof policy === "string" ? policy : undefined });
+      issuers = terms.issuers;
+    });
+    changingIssuers = change.catch(() => {});
+    return change;
+  }
+
+  const host: Host = {
+    admit,
+    policy,
+    onSession,
+    limits,
+    logins,
+    report,
+    terms: (text) => ({ issuers, policy: text, audiences: audiences.at(endpoint.loopback), identity, circuits }),
+    loggedIn: () => counters.logins++,
+  };
+  const gate = new Gate(host, audiences);
+
+  function close(): Promise<void> {
+    closing ??= Promise.all([endpoint.close(), gate.drain()]).then(() => logins.close());
+    return closing;
+  }
+
+  try {
+    await setIssuers(options.issuers);
+    await endpoint.open((request, socket, head) => {
+      counters.requests++;
+      gate.upgrade(request, socket, head);
+    });
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    get url() {
+      const url = endpoint.url ?? (audiences.given[0] && audiences.given[0] + (options.path ?? ""));
+      if (url) return url;
+      throw invalidArgument("The joined server is not listening yet. Read url once it is");
+    },
+    setIssuers,
+    metrics() {
+      const { workerDeaths, ...load } = logins.load;
+      return { ...structuredClone(counters), workerDeaths, active: { ...gate.load, ...load } };
+    },
+    close,
+  };
+}
