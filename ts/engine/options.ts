@@ -2,6 +2,11 @@
 
 import { invalidArgument } from "./errors.js";
 
+/** A list, a `Map`, a promise or a signal has no options in it, whatever its owner meant. */
+function couldHoldOptions(value: unknown): value is object {
+  return /^\[object (Object|Module)]$/.test(Object.prototype.toString.call(value));
+}
+
 /** Refuses an unknown option, so that a misspelt `aad` or `serverKey` cannot switch off a protection unseen. */
 export function checkOptions<Options extends object>(
   options: Options | undefined,
@@ -9,13 +14,20 @@ export function checkOptions<Options extends object>(
   known: readonly (keyof Options & string)[],
 ): Partial<Options> {
   if (options === undefined) return {};
-  if (typeof options !== "object" || options === null || Array.isArray(options)) {
-    throw invalidArgument(`The options of ${subject} must be an object`);
+  if (!couldHoldOptions(options)) throw invalidArgument(`The options of ${subject} must be a plain object`);
+  for (const name in options) {
+    if (known.includes(name)) continue;
+    throw invalidArgument(`${subject} has no option "${name}". It takes ${known.join(", ") || "none"}`);
   }
-  const unknown = Object.keys(options).find((name) => !(known as readonly string[]).includes(name));
-  if (unknown !== undefined)
-    throw invalidArgument(`${subject} has no option "${unknown}". It takes ${known.join(", ")}`);
   return options;
+}
+
+/**
+ * For a function that takes no options: give it the argument after the last, as `arguments[n]`. Anything that is not
+ * an object of options passes, since `list.map` adds an index there, and a listener gets an event.
+ */
+export function refuseOptions(surplus: unknown, subject: string): void {
+  if (couldHoldOptions(surplus)) checkOptions(surplus, subject, []);
 }
 
 /** The longest delay that timers keep, and a bound on every count. */
