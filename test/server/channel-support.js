@@ -3,10 +3,10 @@
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { onTestFinished } from "vitest";
 import { Channel } from "../../dist/channel/channel.js";
+import { Connection } from "../../dist/channel/connection.js";
 import { CHANNEL_LIMITS } from "../../dist/channel/limits.js";
 import { attach, dial, WS_OPTIONS } from "../../dist/channel/node-socket.js";
 import { importKeys, Session } from "../../dist/channel/session.js";
-import { Wire } from "../../dist/channel/wire.js";
 import { MiB, rawClient, rawServer } from "./support.js";
 
 export const [PIECE, BYTES, TEXT, CREDIT, PING, PONG, CLOSE] = [0, 1, 2, 3, 4, 5, 6];
@@ -20,11 +20,14 @@ export function newSecrets() {
 }
 
 async function sessionOver(start, secrets, limits) {
-  const wire = new Wire(start, { earlyBytes: 2 * MiB });
-  onTestFinished(() => wire.cut());
+  const connection = new Connection(start, { earlyBytes: 2 * MiB });
+  onTestFinished(() => connection.cut());
   const copies = Object.entries(secrets).map(([name, secret]) => [name, Uint8Array.from(secret)]);
   const keys = await importKeys(Object.fromEntries(copies));
-  return { wire, open: () => new Session(new Channel(wire, keys, { ...CHANNEL_LIMITS, ...limits }), keys.exporter) };
+  return {
+    connection,
+    open: () => new Session(new Channel(connection, keys, { ...CHANNEL_LIMITS, ...limits }), keys.exporter),
+  };
 }
 
 async function listenFor(secrets, limits) {
@@ -41,8 +44,8 @@ async function listenFor(secrets, limits) {
 /** Two honest ends. */
 export async function pair(leftLimits, rightLimits = leftLimits, secrets = newSecrets()) {
   const { url, session } = await listenFor(secrets[1], rightLimits);
-  const { wire, open } = await sessionOver((events) => dial(url, events), secrets[0], leftLimits);
-  await wire.opened();
+  const { connection, open } = await sessionOver((events) => dial(url, events), secrets[0], leftLimits);
+  await connection.opened();
   const right = await session();
   return [open(), right];
 }

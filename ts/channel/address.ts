@@ -2,9 +2,12 @@
 
 import { invalidArgument } from "../engine/errors.js";
 
-/** Takes a `URL`'s `hostname`, in which every spelling of an address has become the usual one. */
-export function isLoopback(hostname: string): boolean {
-  return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d+){3}$/.test(hostname);
+/**
+ * Whether only this machine can reach a host. It knows the usual spellings alone, which are those of a `URL`'s
+ * `hostname` and of a bound socket's address.
+ */
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|::1|\[::1])$/.test(host);
 }
 
 /** Reads a WebSocket URL. As in browsers, `http` stands for `ws`, and `https` for `wss`. */

@@ -2,18 +2,18 @@
 
 import { type Bytes, bytesOrUtf8 } from "../engine/bytes.js";
 import { AbkeError } from "../engine/errors.js";
+import type { Connection } from "./connection.js";
 import { Heartbeat } from "./heartbeat.js";
 import { Inbox, type Message } from "./inbox.js";
 import type { ChannelLimits } from "./limits.js";
 import { Outbox } from "./outbox.js";
 import { RECORD, type RecordKeys, Records, record } from "./records.js";
 import { CLOSE, misbehaved } from "./socket.js";
-import type { Wire } from "./wire.js";
 
 export class Channel {
   /** Resolves when the socket is gone: to the failure, or to `undefined` after a clean close. */
   readonly closed: Promise<AbkeError | undefined>;
-  readonly #wire: Wire;
+  readonly #connection: Connection;
   readonly #limits: ChannelLimits;
   readonly #records: Records;
   readonly #heartbeat: Heartbeat;
@@ -27,11 +27,11 @@ export class Channel {
   #dataRecords = 0;
   #markEnded: (failure?: AbkeError) => void = () => {};
 
-  constructor(wire: Wire, keys: RecordKeys, limits: ChannelLimits) {
-    this.#wire = wire;
+  constructor(connection: Connection, keys: RecordKeys, limits: ChannelLimits) {
+    this.#connection = connection;
     this.#limits = limits;
     const ended = new Promise<AbkeError | undefined>((resolve) => (this.#markEnded = resolve));
-    this.closed = wire.released.then(() => ended);
+    this.closed = connection.released.then(() => ended);
     this.#outbox = new Outbox((plaintext) => {
       this.#dataRecords++;
       return this.#records.send(plaintext);
@@ -41,7 +41,10 @@ export class Channel {
     });
     const fail = (error: AbkeError): void => this.fail(error);
     this.#heartbeat = new Heartbeat(limits.heartbeat, (type) => this.#control(type), fail);
-    this.#records = new Records(wire, keys, { record: (type, payload) => this.#read(type, payload), failed: fail });
+    this.#records = new Records(connection, keys, {
+      record: (type, payload) => this.#read(type, payload),
+      failed: fail,
+    });
   }
 
   /** How many data records have passed, either way. */
@@ -91,7 +94,7 @@ export class Channel {
   fail(error: AbkeError): void {
     if (this.#state === "ended") return;
     this.#end(error, error);
-    this.#wire.close(error);
+    this.#connection.close(error);
   }
 
   /** Whether `error` is one that this channel has thrown to say that it is over. */
@@ -152,7 +155,7 @@ export class Channel {
     this.#control(RECORD.close);
     const refusal = new AbkeError("CONNECTION", "The other side has closed the session");
     this.#end(refusal);
-    this.#records.flushed.then(() => this.#wire.close(refusal, CLOSE.normal));
+    this.#records.flushed.then(() => this.#connection.close(refusal, CLOSE.normal));
   }
 
   #end(refusal: AbkeError, failure?: AbkeError): void {

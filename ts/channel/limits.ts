@@ -1,4 +1,3 @@
-import { checkOptions, integerOption } from "../engine/options.js";
 import { MIN_HEARTBEAT_MS } from "./heartbeat.js";
 
 /**
@@ -25,17 +24,4 @@ export const CHANNEL_LIMITS: ChannelLimits = {
   closeTimeout: 30_000,
 };
 
-/** Checks a caller's `limits`, and fills in the defaults. */
-export function limitsOption<Limits extends ChannelLimits>(
-  given: Partial<Limits> | undefined,
-  defaults: Limits,
-): Limits {
-  const names = Object.keys(defaults) as (keyof Limits & string)[];
-  const limits = checkOptions<Partial<Limits>>(given, "limits", names);
-  const minima: Record<string, number> = { heartbeat: MIN_HEARTBEAT_MS, garblings: 0, drainTimeout: 0 };
-  const checked = names.map((name) => {
-    const min = minima[name] ?? 1;
-    return [name, integerOption(limits[name] ?? defaults[name], `limits.${name}`, min)];
-  });
-  return Object.fromEntries(checked);
-}
+export const CHANNEL_MINIMA: Partial<ChannelLimits> = { heartbeat: MIN_HEARTBEAT_MS };

@@ -1,9 +1,9 @@
-/** Sealed, ordered records over a wire: AES-256-GCM, one key for each direction, and a counter as the nonce. */
+/** Sealed, ordered records over a connection: AES-256-GCM, one key for each direction, and a counter as the nonce. */
 
 import { type Bytes, webCrypto } from "../engine/bytes.js";
 import { AbkeError, asAbkeError } from "../engine/errors.js";
+import { type Connection, FRAME_OVERHEAD } from "./connection.js";
 import { misbehaved, PIECE_BYTES } from "./socket.js";
-import { FRAME_OVERHEAD, type Wire } from "./wire.js";
 
 /** The first byte of a record's plaintext. */
 export const RECORD = { piece: 0, bytes: 1, text: 2, credit: 3, ping: 4, pong: 5, close: 6 } as const;
@@ -48,7 +48,7 @@ function gcm(counter: number): AesGcmParams {
 
 /** WebCrypto works on many records at once. A chain of promises for each direction keeps their order. */
 export class Records {
-  readonly #wire: Wire;
+  readonly #connection: Connection;
   readonly #keys: RecordKeys;
   readonly #sink: RecordSink;
   #sent = 0;
@@ -58,11 +58,11 @@ export class Records {
   #unopenedBytes = 0;
   #failed = false;
 
-  constructor(wire: Wire, keys: RecordKeys, sink: RecordSink) {
-    this.#wire = wire;
+  constructor(connection: Connection, keys: RecordKeys, sink: RecordSink) {
+    this.#connection = connection;
     this.#keys = keys;
     this.#sink = sink;
-    wire.handOver({
+    connection.handOver({
       frame: (frame) => this.#open(frame),
       ended: (error) => void this.#receiving.then(() => this.#fail(error)),
     });
@@ -78,8 +78,9 @@ export class Records {
     const sealing = webCrypto().subtle.encrypt(gcm(this.#sent++), this.#keys.send, plaintext);
     this.#sending = Promise.all([sealing, this.#sending])
       .then(([sealed]) => {
-        if (this.#wire.bufferedBytes > MAX_BUFFERED_BYTES) throw misbehaved("it asks for more, but does not read");
-        this.#wire.sendFrame(new Uint8Array(sealed));
+        if (this.#connection.bufferedBytes > MAX_BUFFERED_BYTES)
+          throw misbehaved("it asks for more, but does not read");
+        this.#connection.sendFrame(new Uint8Array(sealed));
       })
       .catch((error: unknown) => this.#fail(error));
     return this.#sending;

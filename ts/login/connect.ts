@@ -2,15 +2,17 @@
 
 import { urlToDial } from "../channel/address.js";
 import { Channel } from "../channel/channel.js";
-import { CHANNEL_LIMITS, type ChannelLimits, limitsOption } from "../channel/limits.js";
+import { dialConnection } from "../channel/dial.js";
+import { CHANNEL_LIMITS, CHANNEL_MINIMA, type ChannelLimits } from "../channel/limits.js";
 import { importKeys, Session } from "../channel/session.js";
 import type { Credential } from "../credentials/credential.js";
 import { AbkeError, asAbkeError, invalidArgument } from "../engine/errors.js";
+import { limitsOption } from "../engine/limits-option.js";
 import { checkFunction, checkOptions, integerOption } from "../engine/options.js";
 import type { StoredForm } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
 import { PreparedLogin } from "./client-handshake.js";
-import { clientLink, dialWire, type HandshakeMessage } from "./client-link.js";
+import { clientLink, type HandshakeMessage } from "./client-link.js";
 import type { LoginRequest } from "./handshake.js";
 import type { ServerKey } from "./identity.js";
 
@@ -92,27 +94,30 @@ async function logIn(url: URL, options: DialOptions, prepare: () => Promise<Prep
   const { approve, onHandshake } = options;
   checkFunction(approve, "approve, which asks the holder before a server learns anything,");
   if (onHandshake !== undefined) checkFunction(onHandshake, "onHandshake");
-  const limits = limitsOption(options.limits, CHANNEL_LIMITS);
+  const limits = limitsOption(options.limits, CHANNEL_LIMITS, CHANNEL_MINIMA);
 
   return interruptible(options, async (stop) => {
     const login = await prepare();
-    const wire = await dialWire(url, stop).catch((error: unknown) => {
+    const connection = await dialConnection(url, stop).catch((error: unknown) => {
       login.discard();
       throw error;
     });
     const askHolder = (request: LoginRequest): Promise<boolean> => {
       const prompt = new AbortController();
-      const answer = wire.unlessEnded(approve(request, { signal: prompt.signal }));
+      const answer = connection.unlessEnded(approve(request, { signal: prompt.signal }));
       answer.catch((error: unknown) => prompt.abort(error));
       return answer;
     };
     try {
-      const secrets = await login.run(clientLink(wire, onHandshake), { audience: url.origin, approve: askHolder });
+      const secrets = await login.run(clientLink(connection, onHandshake), {
+        audience: url.origin,
+        approve: askHolder,
+      });
       const keys = await importKeys(secrets);
-      return new Session(new Channel(wire, keys, limits), keys.exporter);
+      return new Session(new Channel(connection, keys, limits), keys.exporter);
     } catch (thrown) {
       const error = asAbkeError(thrown, "INTERNAL", "The login failed");
-      wire.close(error);
+      connection.close(error);
       throw error;
     }
   });

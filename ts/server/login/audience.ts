@@ -1,16 +1,16 @@
 /** Who this server is, and which pages may talk to it. Neither ever comes from the `Host` header. */
 
-import { isLoopback, socketUrl } from "../../channel/address.js";
+import { socketUrl } from "../../channel/address.js";
 import { invalidArgument } from "../../engine/errors.js";
+import { isLoopbackOrigin, pageOrigin } from "../origins.js";
 
 function listOption(value: unknown): unknown[] {
   return value === undefined ? [] : [value].flat();
 }
 
-/** `URL.origin` is "null" for an extension's or an app's scheme. */
-function pageOrigin(value: unknown): string {
-  const url = typeof value === "string" && URL.canParse(value) ? new URL(value) : undefined;
-  if (url?.host) return `${url.protocol}//${url.host}`;
+function originOption(value: unknown): string {
+  const origin = pageOrigin(value);
+  if (origin) return origin;
   throw invalidArgument('origins must hold the origins of pages, such as "https://app.example"');
 }
 
@@ -23,7 +23,7 @@ export class Audiences {
     this.given = [...new Set(listOption(audience).map((item) => socketUrl(item, "audience").origin))];
     if (audience !== undefined && !this.given.length) throw invalidArgument("audience must not be an empty list");
     const own = this.given.map((origin) => origin.replace(/^ws/, "http"));
-    this.#origins = new Set([...own, ...listOption(origins).map(pageOrigin)]);
+    this.#origins = new Set([...own, ...listOption(origins).map(originOption)]);
   }
 
   checkGiven(): readonly string[] {
@@ -43,6 +43,6 @@ export class Audiences {
   /** Only browsers send an `Origin`, and only they can be made to connect by another site. */
   allowsOrigin(origin: string | undefined): boolean {
     if (origin === undefined || this.#origins.has(origin)) return true;
-    return !this.given.length && URL.canParse(origin) && isLoopback(new URL(origin).hostname);
+    return !this.given.length && isLoopbackOrigin(origin);
   }
 }

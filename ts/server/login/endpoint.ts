@@ -30,10 +30,6 @@ export function refuseUpgrade(socket: Duplex, status: number): void {
   socket.end(response, () => socket.destroy());
 }
 
-function isLoopbackHost(host: string): boolean {
-  return host === "::1" || isLoopback(host);
-}
-
 function ownServer({ helloTimeout, connections }: ServerLimits): HttpServer {
   const timeouts = { headersTimeout: helloTimeout, requestTimeout: helloTimeout, connectionsCheckingInterval: 1000 };
   const server = createServer(timeouts, (_request, response) => {
@@ -83,7 +79,7 @@ export class Endpoint {
 
   /** Whether it is known already that the port is not a loopback one. */
   get exposed(): boolean {
-    return this.#address ? !isLoopbackHost(this.#address.host) : this.#http.listening && !this.loopback;
+    return this.#address ? !isLoopback(this.#address.host) : this.#http.listening && !this.loopback;
   }
 
   async open(upgrade: Upgrade): Promise<void> {
@@ -122,7 +118,7 @@ export class Endpoint {
     const bound = this.#http.address();
     if (bound && typeof bound === "object") {
       const url = `${this.#http instanceof TlsServer ? "wss" : "ws"}://${hostAndPort(this.#http)}${this.#path ?? ""}`;
-      this.#location = { url, loopback: isLoopbackHost(bound.address) };
+      this.#location = { url, loopback: isLoopback(bound.address) };
     }
     return this.#location;
   }

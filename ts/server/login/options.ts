@@ -1,5 +1,5 @@
 import type { Server as HttpServer, IncomingMessage } from "node:http";
-import { CHANNEL_LIMITS, type ChannelLimits } from "../../channel/limits.js";
+import { CHANNEL_LIMITS, CHANNEL_MINIMA, type ChannelLimits } from "../../channel/limits.js";
 import type { IssuerPublicKey } from "../../credentials/issuer-public-key.js";
 import type { ServerIdentity } from "../../login/identity.js";
 import type { Circuits } from "../../policy/index.js";
@@ -38,6 +38,8 @@ export const SERVER_LIMITS: ServerLimits = {
   stepTimeout: 60_000,
   drainTimeout: 5_000,
 };
+
+export const SERVER_MINIMA: Partial<ServerLimits> = { ...CHANNEL_MINIMA, garblings: 0, drainTimeout: 0 };
 
 /**
  * What `onError` is told beside the error.

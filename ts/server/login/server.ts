@@ -1,14 +1,14 @@
-import { limitsOption } from "../../channel/limits.js";
 import type { IssuerPublicKey } from "../../credentials/issuer-public-key.js";
 import { type ErrorCode, invalidArgument } from "../../engine/errors.js";
+import { limitsOption } from "../../engine/limits-option.js";
 import { checkFunction, checkOptions } from "../../engine/options.js";
 import { workersOption } from "../worker-pool.js";
+import { Admission } from "./admission.js";
 import { Audiences } from "./audience.js";
 import { Endpoint } from "./endpoint.js";
-import { Gate } from "./gate.js";
 import { Logins } from "./logins.js";
 import { newCounters, type ServerMetrics } from "./metrics.js";
-import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, type ServerOptions } from "./options.js";
+import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, SERVER_MINIMA, type ServerOptions } from "./options.js";
 import type { Host } from "./visit.js";
 
 /**
@@ -90,7 +90,7 @@ function copyOf(issuers: readonly IssuerPublicKey[]): readonly IssuerPublicKey[]
 export async function createServer(options: ServerOptions): Promise<LoginServer> {
   checkCallbacks(options);
   const { policy, onSession, admit, onError = printIfUnusual, identity, circuits } = options;
-  const limits = limitsOption(options.limits, SERVER_LIMITS);
+  const limits = limitsOption(options.limits, SERVER_LIMITS, SERVER_MINIMA);
   const audiences = new Audiences(options.audience, options.origins);
   const endpoint = new Endpoint(options, limits);
   if (endpoint.exposed) audiences.checkGiven();
@@ -130,10 +130,10 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     terms: (text) => ({ issuers, policy: text, audiences: audiences.at(endpoint.loopback), identity, circuits }),
     loggedIn: () => counters.logins++,
   };
-  const gate = new Gate(host, audiences);
+  const admission = new Admission(host, audiences);
 
   function close(): Promise<void> {
-    closing ??= Promise.all([endpoint.close(), gate.drain()]).then(() => logins.close());
+    closing ??= Promise.all([endpoint.close(), admission.drain()]).then(() => logins.close());
     return closing;
   }
 
@@ -141,7 +141,7 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     await setIssuers(options.issuers);
     await endpoint.open((request, socket, head) => {
       counters.requests++;
-      gate.upgrade(request, socket, head);
+      admission.upgrade(request, socket, head);
     });
   } catch (error) {
     await close();
@@ -157,7 +157,7 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     setIssuers,
     metrics() {
       const { workerDeaths, ...load } = logins.load;
-      return { ...structuredClone(counters), workerDeaths, active: { ...gate.load, ...load } };
+      return { ...structuredClone(counters), workerDeaths, active: { ...admission.load, ...load } };
     },
     close,
   };

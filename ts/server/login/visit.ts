@@ -3,9 +3,9 @@
 import type { IncomingMessage } from "node:http";
 import type { WebSocket } from "ws";
 import { Channel } from "../../channel/channel.js";
+import { Connection } from "../../channel/connection.js";
 import { attach } from "../../channel/node-socket.js";
 import { CLOSE, closeFromError, MAX_FRAME_BYTES } from "../../channel/socket.js";
-import { Wire } from "../../channel/wire.js";
 import { AbkeError, asAbkeError, type ErrorCode, invalidArgument } from "../../engine/errors.js";
 import { HELLO_BYTES } from "../../login/handshake.js";
 import type { Terms } from "../../login/server-handshake.js";
@@ -41,7 +41,7 @@ export class Visit implements Peer {
   readonly #host: Host;
   readonly #request: IncomingMessage;
   readonly #socket: WebSocket;
-  readonly #wire: Wire;
+  readonly #connection: Connection;
   #channel: Channel | undefined;
   #saidHello = false;
   #handling = false;
@@ -52,7 +52,7 @@ export class Visit implements Peer {
     this.#host = host;
     this.#request = request;
     this.#socket = socket;
-    this.#wire = new Wire((events) => attach(socket, events), { earlyBytes: MAX_FRAME_BYTES });
+    this.#connection = new Connection((events) => attach(socket, events), { earlyBytes: MAX_FRAME_BYTES });
   }
 
   get hasSession(): boolean {
@@ -68,19 +68,19 @@ export class Visit implements Peer {
     } catch (error) {
       this.#fail(asAbkeError(error, "INTERNAL", "A login failed"));
     }
-    await this.#wire.released;
+    await this.#connection.released;
   }
 
   /** Turns the client away with a close code, which a browser can read. Resolves when it is gone. */
   refuse(error: AbkeError): Promise<void> {
     this.#fail(error);
-    return this.#wire.released;
+    return this.#connection.released;
   }
 
   ask(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array> {
     // If the client has gone, `receive` says so, after any message that it left.
-    this.#wire.send(message).catch(() => {});
-    return this.#within(deadline, this.#wire.receive(maxBytes));
+    this.#connection.send(message).catch(() => {});
+    return this.#within(deadline, this.#connection.receive(maxBytes));
   }
 
   /** Called again and again during a drain. Closes what has nothing under way, and with `force` any session. */
@@ -91,13 +91,13 @@ export class Visit implements Peer {
       this.#recordsAtLastLook = channel.dataRecords;
       if (force || (quiet && (!this.#handling || channel.awaited))) channel.close();
     } else if (!this.#saidHello) {
-      this.#wire.close(shutdown());
+      this.#connection.close(shutdown());
     }
   }
 
   cut(): void {
-    this.#wire.close(shutdown());
-    this.#wire.cut();
+    this.#connection.close(shutdown());
+    this.#connection.cut();
   }
 
   async #logIn(): Promise<Accepted> {
@@ -105,7 +105,7 @@ export class Visit implements Peer {
     if (admit && (await this.#call("admit", admit)) !== true) {
       throw this.#fail(new AbkeError("BUSY", "admit refused this connection"), CLOSE.notAdmitted);
     }
-    const hello = await this.#within("helloTimeout", this.#wire.receive(HELLO_BYTES));
+    const hello = await this.#within("helloTimeout", this.#connection.receive(HELLO_BYTES));
     this.#saidHello = true;
     const text = typeof policy === "string" ? policy : await this.#call("policy", policy);
     if (typeof text !== "string") throw invalidArgument("The policy function must return a string");
@@ -116,8 +116,8 @@ export class Visit implements Peer {
   }
 
   #startSession({ accept, keys, ...learned }: Accepted): Channel {
-    this.#wire.send(accept).catch(() => {});
-    const channel = new Channel(this.#wire, keys, this.#host.limits);
+    this.#connection.send(accept).catch(() => {});
+    const channel = new Channel(this.#connection, keys, this.#host.limits);
     this.#channel = channel;
     this.#host.loggedIn();
     this.#handle(new ServerSession(channel, keys.exporter, { ...learned, request: this.#request }), channel);
@@ -145,13 +145,13 @@ export class Visit implements Peer {
     const timer = setTimeout(() => {
       this.#fail(new AbkeError("INTERNAL", `${name} gave no answer within limits.stepTimeout, ${stepTimeout} ms`));
     }, stepTimeout);
-    return this.#wire.unlessEnded(calling).finally(() => clearTimeout(timer));
+    return this.#connection.unlessEnded(calling).finally(() => clearTimeout(timer));
   }
 
   #within(deadline: keyof ServerLimits, receiving: Promise<Uint8Array>): Promise<Uint8Array> {
     const ms = this.#host.limits[deadline];
     const timer = setTimeout(() => {
-      this.#wire.close(new AbkeError("TIMEOUT", `The client did not answer within limits.${deadline}, ${ms} ms`));
+      this.#connection.close(new AbkeError("TIMEOUT", `The client did not answer within limits.${deadline}, ${ms} ms`));
     }, ms);
     return receiving.finally(() => clearTimeout(timer));
   }
@@ -170,7 +170,7 @@ export class Visit implements Peer {
     // Before the session, only the operator's own policy can pass a limit.
     const routine = ROUTINE.includes(error.code) || (error.code === "LIMIT_EXCEEDED" && this.hasSession);
     if (this.#channel) this.#channel.fail(error);
-    else this.#wire.close(error, closeCode ?? (routine ? closeFromError(error) : CLOSE.internal));
+    else this.#connection.close(error, closeCode ?? (routine ? closeFromError(error) : CLOSE.internal));
     if (!this.#reported) this.#host.report(error, error.code, { request: this.#request, routine });
     this.#reported = true;
     return error;

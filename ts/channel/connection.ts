@@ -18,26 +18,26 @@ export const FRAME_OVERHEAD = 128;
 /** How long the other side has to answer a WebSocket close. */
 const LINGER_MS = 2000;
 
-/** Takes a wire's frames once the handshake is over. */
+/** Takes a connection's frames once the handshake is over. */
 export interface FrameSink {
   frame(frame: Bytes): void;
   ended(error: AbkeError): void;
 }
 
-export interface WireOptions {
+export interface ConnectionOptions {
   /** How many bytes may arrive before anybody has asked for them. */
   earlyBytes: number;
   /** The one close code to give during the handshake, whatever the cause. */
   handshakeCloseCode?: number;
 }
 
-export class Wire {
+export class Connection {
   /** Resolves, with the cause, as soon as nothing more can be sent. */
   readonly ended: Promise<AbkeError>;
   /** Resolves when the socket is gone. */
   readonly released: Promise<void>;
   readonly #socket: Socket;
-  readonly #options: WireOptions;
+  readonly #options: ConnectionOptions;
   readonly #frames: Bytes[] = [];
   #heldBytes = 0;
   #awaitedBytes = 0;
@@ -49,7 +49,7 @@ export class Wire {
   #markEnded: (error: AbkeError) => void = () => {};
   #markReleased: () => void = () => {};
 
-  constructor(start: (events: SocketEvents) => Socket, options: WireOptions) {
+  constructor(start: (events: SocketEvents) => Socket, options: ConnectionOptions) {
     this.#options = options;
     this.ended = new Promise((resolve) => (this.#markEnded = resolve));
     this.released = new Promise((resolve) => (this.#markReleased = resolve));
@@ -78,7 +78,7 @@ export class Wire {
     return this.#open;
   }
 
-  /** Waits for `result`, but rejects as soon as the wire ends. */
+  /** Waits for `result`, but rejects as soon as the connection ends. */
   unlessEnded<Result>(result: Result | Promise<Result>): Promise<Result> {
     return Promise.race([result, this.ended.then((error) => Promise.reject(error))]);
   }
@@ -126,7 +126,7 @@ export class Wire {
     if (error) sink.ended(error);
   }
 
-  /** Closes from this side, after the frames already sent. Whoever waits on the wire gets `error`. */
+  /** Closes from this side, after the frames already sent. Whoever waits on the connection gets `error`. */
   close(error: AbkeError, code = closeFromError(error)): void {
     if (this.#error) return;
     this.#frames.length = 0;

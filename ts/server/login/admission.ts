@@ -15,7 +15,7 @@ const MAX_REFUSED = 512;
 /** During a drain, a session that has been quiet for this long has nothing under way. */
 const QUIET_MS = 250;
 
-export class Gate {
+export class Admission {
   readonly #host: Host;
   readonly #audiences: Audiences;
   readonly #visits = new Map<Visit, Promise<unknown>>();
