@@ -2,7 +2,9 @@
 
 import { type Bytes, fromBase64, isBytes, toBase64 } from "./bytes.js";
 import { AbkeError, invalidArgument } from "./errors.js";
+import { refuseOptions } from "./options.js";
 import { hasMagic, type Kind, type Preamble, readPreamble } from "./preamble.js";
+import { refuseRecodedBody, refuseRecodedStart, savedAsText } from "./saved-as-text.js";
 import { decodeText } from "./text.js";
 
 /**
@@ -28,11 +30,13 @@ export abstract class Stored {
 
   /** The stored form, which `from` reads. */
   toBytes(): Uint8Array<ArrayBuffer> {
+    refuseOptions(arguments[0], "toBytes");
     return bytesOf(this).slice();
   }
 
   /** The stored form as text, which survives e-mail, editors and environment variables. `from` reads it. */
   toText(): string {
+    refuseOptions(arguments[0], "toText");
     const label = `ABKE ${this.#kind.replace(/\B[A-Z]/g, " $&").toUpperCase()}`;
     const lines = toBase64(bytesOf(this)).replace(/.{1,64}/g, "$&\n");
     return `-----BEGIN ${label}-----\n${lines}-----END ${label}-----\n`;
@@ -40,11 +44,13 @@ export abstract class Stored {
 
   /** The kind alone. Use `toText` to store it. */
   toString(): string {
+    refuseOptions(arguments[0], "toString");
     return `[${this.#kind}]`;
   }
 
   /** The kind alone. Use `toText` to store it. */
   toJSON(): string {
+    refuseOptions(arguments[0], "toJSON");
     return this.toString();
   }
 
@@ -63,19 +69,30 @@ export function bytesOf(stored: Stored): Bytes {
 /** A private copy of a stored object's bytes, from any of its forms, and what its preamble says. */
 export function unpackStored(form: unknown, ...expected: Kind[]): Preamble & { bytes: Bytes } {
   const subject = expected[0] ?? "an abke file";
-  let bytes: Bytes;
-  if (typeof form === "string") bytes = fromArmour(form, subject);
-  else if (!isBytes(form)) throw invalidArgument(`Expected ${subject} as a Uint8Array or a string`);
-  else if (hasMagic(form) || !form.length) bytes = new Uint8Array(form);
-  else bytes = fromArmour(decodeText(form, `Expected ${subject}, but this data is not one of abke's, and`), subject);
+  const bytes = typeof form === "string" ? fromArmour(form, subject) : fromFile(form, subject);
   return { bytes, ...readPreamble(bytes, ...expected) };
 }
 
-/** Blank space carries nothing, so it may stand anywhere, in the two marker lines too. */
+/** A file holds either the bytes themselves or the text form. */
+function fromFile(file: unknown, subject: string): Bytes {
+  if (!isBytes(file)) throw invalidArgument(`Expected ${subject} as a Uint8Array or a string`);
+  if (hasMagic(file) || !file.length) {
+    refuseRecodedBody(file);
+    return new Uint8Array(file);
+  }
+  refuseRecodedStart(file);
+  return fromArmour(decodeText(file, `Expected ${subject}, but this data is not one of abke's, and`), subject);
+}
+
+/**
+ * Blank space carries nothing, so it may stand anywhere, in the two marker lines too. So may a line end that is
+ * spelt out as `\n`, as in JSON or a `.env` file, since base64 has no backslash.
+ */
 function fromArmour(text: string, subject: string): Bytes {
   const armour = /^-----BEGINABKE([A-Z]+)-----([A-Za-z0-9+/]*={0,2})-----ENDABKE\1-----$/;
-  const body = armour.exec(text.replace(/\s/g, ""))?.[2];
+  const body = armour.exec(text.replace(/\s+|\\[rn]/g, ""))?.[2];
   if (body !== undefined && body.length % 4 === 0) return fromBase64(body);
+  if (/^abke\p{Cc}{2}/u.test(text)) throw savedAsText();
   const cause = text.includes("-----BEGIN")
     ? "its text is damaged. Copy it whole, from -----BEGIN to the end of the -----END line, with nothing else"
     : "got data that abke did not write";
