@@ -13,6 +13,10 @@ export interface Entry {
   wrapped: ArrayBuffer;
 }
 
+export function damagedEntry(name: string, cause?: unknown): AbkeError {
+  return new AbkeError("INTEGRITY", `The store's entry "${name}" is damaged. Delete or replace it`, { cause });
+}
+
 /** The name is authenticated, so an entry does not open under another. */
 function cipher(name: string, nonce: Bytes): AesGcmParams {
   return { name: "AES-GCM", iv: nonce, additionalData: utf8(`abke v1 store ${name}`, "The name") };
@@ -29,6 +33,6 @@ export async function unwrap({ name, key, nonce, wrapped }: Entry): Promise<Byte
   try {
     return new Uint8Array(await webCrypto().subtle.decrypt(cipher(name, nonce), key, wrapped));
   } catch (cause) {
-    throw new AbkeError("INTEGRITY", `The store's entry "${name}" is damaged. Delete or replace it`, { cause });
+    throw damagedEntry(name, cause);
   }
 }

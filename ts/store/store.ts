@@ -1,7 +1,8 @@
 import { type Bytes, webCrypto } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
+import { refuseOptions } from "../engine/options.js";
 import { bytesOf, type Stored } from "../engine/stored.js";
-import { transact } from "./database.js";
+import { readEntry, transact } from "./database.js";
 import { type Entry, unwrap, wrap } from "./entry.js";
 
 /**
@@ -99,6 +100,7 @@ function putIfAbsent(entries: IDBObjectStore, entry: Entry): IDBRequest<number> 
  * for a newer release's store; `MALFORMED` for another program's database; `INVALID_ARGUMENT`
  */
 export async function openStore(storeName = "default"): Promise<Store> {
+  refuseOptions(arguments[1], "openStore");
   checkName(storeName);
   webCrypto();
   const database = `abke/${storeName}`;
@@ -123,15 +125,18 @@ export async function openStore(storeName = "default"): Promise<Store> {
 
   return {
     async set(name, object) {
+      refuseOptions(arguments[2], "store.set");
       await write(name, object, (entries, entry) => entries.put(entry));
     },
     async add(name, object) {
+      refuseOptions(arguments[2], "store.add");
       return (await write(name, object, putIfAbsent)) === 0;
     },
     async get(name, type) {
+      refuseOptions(arguments[2], "store.get");
       checkName(name);
       if (typeof type?.from !== "function") throw invalidArgument("get takes a name and a class, such as Credential");
-      const entry = await inTurn(() => transact<Entry | undefined>(database, "readonly", (from) => from.get(name)));
+      const entry = await inTurn(() => readEntry(database, name));
       if (!entry) return undefined;
       const bytes = await unwrap(entry);
       try {
@@ -141,13 +146,16 @@ export async function openStore(storeName = "default"): Promise<Store> {
       }
     },
     async names() {
+      refuseOptions(arguments[0], "store.names");
       return (await inTurn(() => transact(database, "readonly", (entries) => entries.getAllKeys()))).map(String);
     },
     async delete(name) {
+      refuseOptions(arguments[1], "store.delete");
       checkName(name);
       await inTurn(() => transact(database, "readwrite", (entries) => entries.delete(name)));
     },
     async clear() {
+      refuseOptions(arguments[0], "store.clear");
       await inTurn(() => transact(database, "readwrite", (entries) => entries.clear()));
     },
   };
