@@ -11,7 +11,7 @@ use crate::emit;
 /// V8 schedules a long vector sum so late that its terms spill. A store after this many products pins it in place.
 pub const PIN_EVERY: usize = 2;
 
-/// The i of column k, for operands of `limbs` limbs.
+/// Each i for which aᵢ·bₖ₋ᵢ is a term of column k, when both operands have `limbs` limbs.
 pub fn indices(k: usize, limbs: usize) -> Range<usize> {
     (k + 1).saturating_sub(limbs)..limbs.min(k + 1)
 }
@@ -21,7 +21,8 @@ pub fn pairs(k: usize, indices: Range<usize>) -> impl DoubleEndedIterator<Item =
     indices.filter(move |&i| 2 * i < k).map(move |i| (i, k - i))
 }
 
-/// Emits the upkeep of a variable that holds Σ aᵢ·bᵢ over a window of i, which only moves up.
+/// Emits a running sum of aᵢ·bᵢ over a window of i. The window only moves up, so each product is added once and
+/// subtracted at most once.
 pub struct Diagonal {
     name: &'static str,
     window: Range<usize>,

@@ -1,6 +1,7 @@
 //! Montgomery multiplication of four elements at once, on signed 28-bit limbs.
 //!
 //! The products and the reduction are separate kernels, so that a sum of products is reduced once.
+//! `LaneKernels` in `src/lanes/quad.rs` states what each kernel takes and gives.
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
@@ -89,7 +90,11 @@ fn initialising(scan: String) -> String {
     scan + "unsafe { t.assume_init_mut() }"
 }
 
-/// `first_term` gives what a column starts from, where `d` is its share of the diagonal.
+/// Emits the columns of a·b. `first_term` gives the source of what a column starts from, in which `d` is the sum of
+/// that column's diagonal products.
+///
+/// Each limb must be below 2³⁰ in size, so that the difference of two fits a lane. A partial sum may wrap, but each
+/// finished column gains exactly Σ aᵢ·bⱼ, modulo 2⁶⁴.
 fn product(limbs: usize, first_term: impl Fn(usize) -> String) -> String {
     let mut source = String::new();
     let mut diagonal = Diagonal::new(&mut source, "d", "Wide::splat(0)", 0);
@@ -102,6 +107,8 @@ fn product(limbs: usize, first_term: impl Fn(usize) -> String) -> String {
     source
 }
 
+/// Emits the columns of a². Each limb must be below 2³⁰ in size, so that its double fits a lane. Each finished column
+/// is exactly Σ aᵢ·aⱼ, modulo 2⁶⁴.
 fn square(limbs: usize) -> String {
     let mut source = String::new();
     let start = |source: &mut String, k: usize| match k % 2 {
@@ -129,18 +136,22 @@ impl Constants {
     }
 }
 
-/// `value` in limbs, of which the last has its sign.
+/// Cuts `value` into limbs. The last is negative if `value` is, and the others never are.
 fn signed_limbs(value: &BigInt, limbs: usize) -> Vec<i64> {
     let mut digits: Vec<i64> = digits(value, WIDTH, limbs).into_iter().map(|digit| digit as i64).collect();
     digits[limbs - 1] -= i64::from(value.sign() == Sign::Minus) << WIDTH;
     digits
 }
 
-/// (t + a multiple of p) / R, clearing one low limb at a time.
+/// Emits (t + a multiple of p) / R, where the multiple is chosen to clear one low limb of t at a time.
 ///
 /// Each limb waits for the one before, so that wait is kept short. With n = −1/p mod 2²⁸, the multiple n·p is
 /// 2²⁸·q − 1. Adding m times it, where m is the low limb itself, clears that limb and adds m·q to those above
-/// (Orup, 1995). The last limb takes a plain multiple of p instead, so that the result stays below 1.3p.
+/// (Orup, 1995). The last limb takes a plain multiple of p instead, which keeps the result small.
+///
+/// The reduction adds less than 15 · 2⁵⁶ to the size of a column, and the total must fit 64 signed bits. The last limb
+/// adds between 0 and p to t/R, and all the others add between 0 and (n/2²⁸)·p. With n taken as a signed limb, n/2²⁸ is
+/// −0.0007 on BLS12-381 and 0.283 on BN254.
 fn reduce(modulus: &BigInt, limbs: usize) -> String {
     let factor = montgomery_factor(modulus, WIDTH) as i64;
     let factor = factor - (factor >> (WIDTH - 1) << WIDTH);

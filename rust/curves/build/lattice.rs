@@ -10,7 +10,7 @@ fn dot(u: &Vector, v: &Vector) -> BigInt {
     &u[0] * &v[0] + &u[1] * &v[1]
 }
 
-/// Lagrange's reduction.
+/// Lagrange's reduction, which gives the shortest basis of the lattice that `u` and `v` span.
 fn shorten(mut u: Vector, mut v: Vector) -> [Vector; 2] {
     loop {
         // The nearest integer to q is trunc(2q) − trunc(q).
@@ -36,7 +36,8 @@ pub fn generate(p: &BigInt, r: &BigInt) -> String {
         format!("LatticeVector {{ coordinate: {coordinate:?}, entries: [{a:?}, {b:?}] }}")
     });
 
-    // Each coordinate is rounded down by less than 3/2, and the halves must fit 130 signed bits.
+    // A split rounds each coordinate down by less than 3/2, so a half of a scalar is below 3/2·(|u| + |v|) in size.
+    // The ladder's digits hold 130 signed bits.
     assert!((0..2).all(|half| ((u[half].magnitude() + v[half].magnitude()) * 3_u8 / 2_u8).bits() <= 129));
     format!("pub const LATTICE: Lattice = Lattice([{}]);", rows.collect::<Vec<_>>().join(", "))
 }

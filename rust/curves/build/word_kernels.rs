@@ -2,6 +2,7 @@
 //!
 //! WebAssembly has no 64×64→128 multiplication, so operands are cut into limbs whose column sums fit 64 bits.
 //! The limbs span more bits than the words; shifting one operand up by the difference keeps arkworks' R.
+//! `WordKernels` in `src/field/fast.rs` states what each kernel takes and gives.
 
 use num_bigint::BigInt;
 
@@ -42,6 +43,7 @@ impl Radix {
         (1 << self.width) - 1
     }
 
+    /// The number of bits by which the limbs together are wider than the words.
     fn shift(&self) -> usize {
         self.limbs * self.width - 64 * self.words
     }
@@ -68,6 +70,7 @@ impl Radix {
         }
     }
 
+    /// Emits a·b/R. Every limb is masked to its width, so each column is at most [`Self::column_bound`].
     fn mul(&self) -> String {
         let mut source = String::new();
         self.unpack(&mut source, "a", self.shift());
@@ -79,7 +82,8 @@ impl Radix {
         })
     }
 
-    /// Each operand takes half of the shift. If that is odd, the columns are doubled.
+    /// Emits a²/R. Both factors are the same limbs, so they are shifted by half of the shift. An odd shift leaves one
+    /// bit over, which doubles each column and its bound.
     fn square(&self) -> String {
         let mut source = String::new();
         self.unpack(&mut source, "a", self.shift() / 2);
@@ -92,7 +96,9 @@ impl Radix {
         })
     }
 
-    /// a₀·b₀ + a₁·b₁: the two products in two SIMD lanes, then one reduction.
+    /// Emits (a₀·b₀ + a₁·b₁)/R. The two products take a SIMD lane each, and share one reduction. A lane's partial sums
+    /// may wrap, but its finished column is at most [`Self::column_bound`].
+    ///
     /// Limbs and sums go through memory in a fixed order, which spills less than V8's own schedule.
     fn mul_add(&self) -> String {
         let mut source = String::from("let mut pin = MaybeUninit::uninit();\n");
@@ -125,7 +131,10 @@ impl Radix {
         })
     }
 
-    /// Interleaves the reduction with the columns that `column` emits. The result is below 2p.
+    /// Interleaves the reduction with the columns that `column` emits, each with the most that it can hold.
+    ///
+    /// Those bounds are followed through every sum, so the build fails if one could pass 64 bits. For a product t, the
+    /// result is at least t/R and below t/R + p.
     fn reduce(&self, mut source: String, mut column: impl FnMut(&mut String, usize) -> Vec<Term>) -> String {
         let (limbs, width, mask, p) = (self.limbs, self.width, self.mask(), &self.modulus);
         let mut carry_bound = 0;

@@ -19,7 +19,7 @@ type Integer = [u32; 8];
 pub struct Lattice(pub [LatticeVector; 2]);
 
 pub struct LatticeVector {
-    /// 2²⁵⁶ times the share of (1, 0) that lies along this vector.
+    /// When (1, 0) is written in this basis, this is the coefficient of this vector, times 2²⁵⁶.
     pub coordinate: Integer,
     pub entries: [Integer; 2],
 }
@@ -29,7 +29,8 @@ pub struct LatticeVector {
 pub struct Digits(pub [[i8; FULL]; 2]);
 
 impl Digits {
-    /// (a, b) = (k, 0) less a nearby lattice point.
+    /// Splits k by subtracting a nearby lattice point from (k, 0). That leaves a + λ·b ≡ k, with each of a and b within
+    /// 130 signed bits.
     pub fn of_scalar<F: Prime>(scalar: &F, lattice: &Lattice) -> Self {
         let mut k = words_to_integer(scalar.into_bigint().as_ref());
         let mut halves = [k, [0; 8]];

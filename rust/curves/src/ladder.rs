@@ -4,7 +4,7 @@
 use crate::digits::{Digits, WINDOW};
 use crate::simd::Lanes;
 
-/// The multiples that a digit can ask for, the negatives and zero aside.
+/// The entries of a table, P to 16P. A digit of zero needs no entry, and a negative digit negates one.
 pub const MULTIPLES: usize = 1 << (WINDOW - 1);
 
 /// A group element, or four of them, written additively.
@@ -12,13 +12,13 @@ pub trait Summand: Copy {
     fn neutral() -> Self;
     fn doubled(&self) -> Self;
     fn added(&self, other: &Self) -> Self;
-    /// λ times each.
+    /// Multiplies each element by λ, which costs far less than a ladder.
     fn endomorphism(all: &[Self]) -> Vec<Self>;
     /// digit·P in each lane, from P, 2P, …, reading every entry.
     fn look_up(multiples: &[Self], digit: Lanes) -> Self;
 }
 
-/// A digit in each lane: its size, and masks of all ones.
+/// A digit in each lane, taken apart into its size and two masks. A mask is all ones where its name holds.
 pub struct Selection {
     pub size: Lanes,
     pub is_zero: Lanes,
@@ -32,7 +32,7 @@ impl Selection {
         Self { size: (digit ^ is_negative) - is_negative, is_zero: digit.equals(Lanes::splat(0)), is_negative }
     }
 
-    /// For the sizes 1 to 16.
+    /// A mask for each size from 1 to 16, which is all ones in the lanes whose digit has that size.
     #[inline(always)]
     pub fn masks(&self) -> [Lanes; MULTIPLES] {
         core::array::from_fn(|index| self.size.equals(Lanes::splat(index as i32 + 1)))
@@ -62,7 +62,7 @@ impl<S: Summand> Tables<S> {
     }
 }
 
-/// A base, times each lane's digits from `first_window` up.
+/// One term of a sum: the tables of a base, and each lane's scalar. Its digits are read from `first_window` up.
 pub struct Term<'a, S> {
     pub tables: &'a Tables<S>,
     pub digits: [&'a Digits; 4],
@@ -101,7 +101,7 @@ pub fn times_public<S: Summand>(base: &S, factor: u128) -> S {
     (0..factor.ilog2()).rev().fold(*base, step)
 }
 
-/// Σ kᵢ·Pᵢ, for scalars of `windows` digits a half.
+/// Σ kᵢ·Pᵢ, where each half of a scalar has `windows` digits.
 pub fn combine<S: Summand>(terms: &[(S, [&Digits; 4])], windows: usize) -> S {
     let tables: Vec<Tables<S>> = terms.iter().map(|(base, _)| Tables::new(base)).collect();
     let terms = tables.iter().zip(terms).map(|(tables, &(_, digits))| Term { tables, digits, first_window: 0 });

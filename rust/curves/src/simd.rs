@@ -166,7 +166,7 @@ impl Pair {
         Wide(self, self).narrow()
     }
 
-    /// Memory is the cheapest way from a vector to scalar registers.
+    /// Reads both lanes from memory, which is the cheapest way from a vector to scalar registers.
     #[allow(unsafe_code)]
     #[inline(always)]
     pub fn load(&self) -> [u64; 2] {
@@ -217,7 +217,7 @@ impl Wide {
         }
     }
 
-    /// Forces the value to be computed by now.
+    /// Stores the value, which makes V8 compute it here instead of keeping its terms alive until it is used.
     #[inline(always)]
     pub fn pin(self, place: &mut MaybeUninit<Pair>) {
         store(self.0, place);

@@ -51,9 +51,9 @@ pub trait Scalar:
     + Zeroize
     + 'static
 {
-    /// 0.
+    /// The scalar 0.
     const ZERO: Self;
-    /// 1.
+    /// The scalar 1.
     const ONE: Self;
 
     /// A nonzero scalar: 64 bytes of the stream, big-endian, modulo the order, with 1 in place of 0.
@@ -62,7 +62,7 @@ pub trait Scalar:
     /// 1/x, and 0 for 0.
     fn invert(&self) -> Self;
 
-    /// Big-endian.
+    /// The scalar as a big-endian integer.
     fn to_bytes(&self) -> [u8; 32];
 
     /// Refuses a value that is not below the order, as `MALFORMED`.

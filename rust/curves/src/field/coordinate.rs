@@ -10,7 +10,7 @@ use crate::lanes::{Batch, LaneKernels, Quad, Quad2, map_in_lanes};
 pub trait Coordinate: Field<BasePrimeField: Prime> + Ring {
     const BYTES: usize;
 
-    /// Four of these.
+    /// Four elements of this field, with one in each lane.
     type Batch: Batch<Element = Self>;
 
     /// A square root of each value that has one.
@@ -36,7 +36,7 @@ pub trait Coordinate: Field<BasePrimeField: Prime> + Ring {
         first_nonzero.is_some_and(|part| part.into_bigint().is_odd())
     }
 
-    /// Big-endian, with the imaginary part first.
+    /// Writes each part as a big-endian integer, with the imaginary part first.
     fn write_to(&self, bytes: &mut [u8]) {
         let chunks = bytes.rchunks_exact_mut(Self::BasePrimeField::BYTES);
         chunks.zip(self.to_base_prime_field_elements()).for_each(|(chunk, part)| part.write(chunk));
@@ -76,7 +76,8 @@ pub fn invert_together<R: Ring>(values: &[R], invert: impl FnOnce(&R) -> R) -> V
     inverses
 }
 
-/// t = a^((p − 3)/4) for each a. Then s = t·a has s² = ±a, and t·s = ±1 with the same sign.
+/// Finds t = a^((p − 3)/4) for each a, which gives a root and its inverse for one exponentiation. If a is a square
+/// other than 0, s = t·a has s² = a and t·s = 1. If a is no square, s² = −a and t·s = −1.
 fn inverse_roots<F: Prime<Kernels: LaneKernels>>(values: &[F]) -> Vec<F> {
     let exponent = F::MODULUS >> 2;
     match values {

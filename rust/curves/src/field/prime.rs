@@ -15,7 +15,7 @@ pub trait Prime: PrimeField + Ring {
     /// The Montgomery form, least significant word first.
     fn words(&self) -> &[u64];
 
-    /// The element whose Montgomery form, below 3p, `fill` writes over zeros.
+    /// Hands `fill` words of zero, in which it writes a Montgomery form below 3p. The result is reduced to below p.
     fn from_words(fill: impl FnOnce(&mut [u64])) -> Self;
 
     /// Takes `other` where `choice` is set.
@@ -28,14 +28,14 @@ pub trait Prime: PrimeField + Ring {
         self.words().iter().zip(other.words()).fold(0, |any, (a, b)| any | (a ^ b)).ct_eq(&0)
     }
 
-    /// Big-endian, into exactly [`Self::BYTES`].
+    /// Writes the element as a big-endian integer of exactly [`Self::BYTES`].
     fn write(&self, bytes: &mut [u8]) {
         for (chunk, word) in bytes.rchunks_exact_mut(8).zip(self.into_bigint().as_ref()) {
             chunk.copy_from_slice(&word.to_be_bytes());
         }
     }
 
-    /// Big-endian, and below p.
+    /// Reads a big-endian integer, and refuses it unless it is below p.
     fn read(bytes: &[u8]) -> Option<Self> {
         let mut integer = Self::BigInt::default();
         for (word, chunk) in integer.as_mut().iter_mut().zip(bytes.as_rchunks().1.iter().rev()) {
@@ -44,7 +44,7 @@ pub trait Prime: PrimeField + Ring {
         Self::from_bigint(integer)
     }
 
-    /// Big-endian, of any multiple of 16 bytes, modulo p.
+    /// Reads a big-endian integer whose length is any multiple of 16 bytes, and reduces it modulo p.
     fn read_wide(bytes: &[u8]) -> Self {
         let shift = Self::from(u128::MAX) + Self::ONE;
         bytes.chunks(16).fold(Self::ZERO, |high, chunk| high * shift + Self::read(chunk).unwrap_or_default())

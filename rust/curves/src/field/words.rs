@@ -4,7 +4,7 @@
 
 use crypto_bigint::U384;
 
-/// a + b, wrapping.
+/// a + b modulo 2⁶⁴ᴺ. The sum of two values below p never wraps, and is below 2p.
 #[inline(always)]
 pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> [u64; N] {
     let mut sum = [0; N];
@@ -16,7 +16,7 @@ pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> [u64; N] {
     sum
 }
 
-/// a − b, and a mask of all ones if that borrowed.
+/// a − b modulo 2⁶⁴ᴺ, for any a and b. The mask beside it is all ones if a < b, and otherwise zero.
 #[inline(always)]
 pub fn sub<const N: usize>(a: &[u64; N], b: &[u64; N]) -> ([u64; N], u64) {
     let mut difference = [0; N];
@@ -39,21 +39,22 @@ pub fn select<const N: usize>(mask: u64, a: &[u64; N], b: &[u64; N]) -> [u64; N]
     chosen
 }
 
-/// Subtracts the modulus, unless the value is below it.
+/// Subtracts p, unless the value is below it. A value below 2p ends below p, and one below 3p ends below 2p.
 #[inline(always)]
 pub fn reduce_once<const N: usize>(value: &[u64; N], modulus: &[u64; N]) -> [u64; N] {
     let (difference, is_below) = sub(value, modulus);
     select(is_below, value, &difference)
 }
 
-/// (a − b) mod p, for a and b below p.
+/// (a − b) mod p. Both operands must be below p, and so is the result.
 #[inline(always)]
 pub fn sub_mod<const N: usize>(a: &[u64; N], b: &[u64; N], modulus: &[u64; N]) -> [u64; N] {
     let (difference, borrowed) = sub(a, b);
     add(&difference, &select(borrowed, modulus, &[0; N]))
 }
 
-/// 1/a mod p, by Bernstein and Yang's safegcd, for at most six words. 0 has no inverse.
+/// 1/a mod p, by Bernstein and Yang's safegcd, for at most six words. The operand must be below p, and so is
+/// the result. 0 has no inverse.
 pub fn invert<const N: usize>(a: &[u64; N], modulus: &[u64; N]) -> Option<[u64; N]> {
     let widen = |words: &[u64; N]| {
         let padded: [[u8; 8]; 6] = core::array::from_fn(|index| words.get(index).unwrap_or(&0).to_le_bytes());

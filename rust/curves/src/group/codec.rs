@@ -36,7 +36,7 @@ struct Compressed<F> {
     has_larger_y: Choice,
 }
 
-/// `None` is the identity.
+/// Reads one point's flags and x. It gives `None` for the identity.
 fn read_compressed<M: Model>(bytes: &[u8]) -> Result<Option<Compressed<M::Base>>> {
     let mut bytes = bytes.to_vec();
     let flags = bytes[0] & M::FLAGS.mask;
@@ -51,7 +51,7 @@ fn read_compressed<M: Model>(bytes: &[u8]) -> Result<Option<Compressed<M::Base>>
     Ok(Some(Compressed { x, has_larger_y: u8::from(flags == M::FLAGS.larger_y).into() }))
 }
 
-/// Any points of the curve.
+/// Reads points of the curve. They may be the identity, or lie outside the group: the caller checks for both.
 pub fn decompress<M: Model>(bytes: &[u8]) -> Result<Vec<Point<M>>> {
     if !bytes.len().is_multiple_of(M::Base::BYTES) {
         return Err(invalid(&format!("each takes {} bytes", M::Base::BYTES)));

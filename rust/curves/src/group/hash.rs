@@ -9,7 +9,7 @@ use crate::field::{Coordinate, Prime};
 const SECURITY_BITS: u32 = 128;
 const SHA256_BLOCK_BYTES: usize = 64;
 
-/// §5.3.1, for a `length` of at most 8,160 bytes.
+/// `expand_message_xmd` (§5.3.1), for a `length` of at most 8,160 bytes.
 pub fn expand_message(message: &[u8], domain: &[u8], length: usize) -> Vec<u8> {
     if domain.len() > 255 {
         return expand_message(
@@ -32,7 +32,7 @@ pub fn expand_message(message: &[u8], domain: &[u8], length: usize) -> Vec<u8> {
     blocks.take(length).collect()
 }
 
-/// §5.2, with two elements.
+/// `hash_to_field` (§5.2), with a count of two elements.
 fn hash_to_field<F: Coordinate>(message: &[u8], domain: &[u8]) -> Vec<F> {
     let part_bytes = (F::BasePrimeField::MODULUS_BIT_SIZE + SECURITY_BITS).div_ceil(8) as usize;
     let element_bytes = part_bytes * F::extension_degree() as usize;
@@ -40,7 +40,7 @@ fn hash_to_field<F: Coordinate>(message: &[u8], domain: &[u8]) -> Vec<F> {
     expand_message(message, domain, 2 * element_bytes).chunks(element_bytes).filter_map(element).collect()
 }
 
-/// §3.
+/// `hash_to_curve` (§3) of each message.
 pub fn hash_to_curve<M: Model>(messages: &[&[u8]], domain: &[u8]) -> Vec<Point<M>> {
     let elements: Vec<M::Base> = messages.iter().flat_map(|message| hash_to_field(message, domain)).collect();
     let mapped = M::map_to_curve(&elements);

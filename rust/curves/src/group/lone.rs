@@ -87,7 +87,7 @@ impl<M: Model> Summand for Lone<M> {
         all.iter().map(|point| Self(point.0.times(&factors.0))).collect()
     }
 
-    /// All lanes hold the same digit.
+    /// There is one point and so one scalar, whose digit must be in all four lanes.
     #[inline(never)]
     fn look_up(multiples: &[Self], digit: Lanes) -> Self {
         let selection @ Selection { is_zero, is_negative, .. } = Selection::of(digit);

@@ -1,4 +1,4 @@
-//! RFC 9380's maps from a field to a curve. Each offers a few x, and takes the first that is on the curve.
+//! RFC 9380's maps from a field to a curve. Each finds a few candidates for x, and takes the first on the curve.
 
 use ark_ff::{AdditiveGroup as _, Field};
 

@@ -9,9 +9,9 @@ use crate::lanes::in_lanes;
 /// Points that share one chain of doublings. More would push their tables out of the processor's cache.
 const SHARED_CHAIN: usize = 32;
 
-/// Three points on their own take about as long as four side by side.
+/// Up to this many points are multiplied one at a time, since three on their own take as long as four side by side.
 const MOST_LONE: usize = 2;
-/// The same for a sum, whose lone points share their doublings.
+/// In a sum the points share their doublings, so one at a time stays the quicker way for longer.
 const MOST_LONE_IN_A_SUM: usize = 5;
 
 pub fn digits_of<M: Model>(scalars: &[crate::scalar::Exponent<M::Order>]) -> Vec<Digits> {
@@ -26,7 +26,8 @@ pub fn scatter_all<M: Model>(batches: impl Iterator<Item = Points<M>>, count: us
     points
 }
 
-/// Maps the points four at a time, and the last one at a time if they are few. Each map is told its first position.
+/// Maps the points four at a time. If only a few are left at the end, those go one at a time. Each map is given the
+/// index of its first point.
 fn map_points<M: Model>(
     points: &[Point<M>],
     four: impl Fn(usize, Points<M>) -> Points<M>,

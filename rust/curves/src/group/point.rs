@@ -111,7 +111,8 @@ impl<M: Model> Points<M> {
         core::array::from_fn(|lane| Projective::new(x[lane], y[lane], z[lane]))
     }
 
-    /// The multiples for some digits, from those for their sizes, where a size of 0 gave zeros.
+    /// Turns |d|·P into d·P, for the digit d of each lane. It negates Y where d is negative. Where d is 0 the look-up
+    /// gave (0 : 0 : 0), and setting Y to 1 makes that the identity.
     #[inline(always)]
     pub(crate) fn signed(mut self, &Selection { is_zero, is_negative, .. }: &Selection) -> Self {
         let sign_or_one = |[y, one]: [Lanes; 2]| ((y ^ is_negative) - is_negative) | (one & is_zero);

@@ -9,7 +9,7 @@ use crate::ladder::{self, MULTIPLES, Selection, Summand, digit_at};
 use crate::lanes::{Batch, in_lanes};
 use crate::simd::Lanes;
 
-/// B to 4B in the lanes of the first, 5B to 8B in those of the second, and so on.
+/// The multiples of one point B. The first element holds B to 4B in its lanes, the second 5B to 8B, and so on.
 type Window<M> = [Points<M>; MULTIPLES / 4];
 
 /// A window for each B = 32ⁱ·P.
@@ -64,7 +64,7 @@ fn chosen<B: Batch>(values: [&B; 4], sources: &[Lanes; 4]) -> B {
     B::rearranged(values, |[a, b, c, d]| a.swizzle(i) | b.swizzle(j) | c.swizzle(k) | d.swizzle(l))
 }
 
-/// a·P + λ·(b·P), each a sum of one entry for each window.
+/// Finds k·P as a·P + λ·(b·P), for the halves a and b of k. Each product is the sum of one entry from each window.
 fn add_windows<M: Model>(scalars: &[Digits], entry: impl Fn(usize, Lanes) -> Points<M>) -> Points<M> {
     let digits = in_lanes(scalars);
     let half = |half: usize| {

@@ -13,14 +13,18 @@ use crate::simd::Lanes;
 pub trait Batch: Ring {
     type Element: Ring;
 
+    /// Puts one element in each lane. Every value of the result is within 1.3p of zero.
     fn gather(elements: [&Self::Element; 4]) -> Self;
 
+    /// Takes the element out of each lane. The values may be of any allowed size, and the results are below p.
     fn scatter(&self) -> [Self::Element; 4];
 
-    /// Applies a linear map of lanes to each limb. The sizes of the factors for one lane must sum to at most 7.
+    /// Applies a linear map of lanes to each limb, then carries. The sizes of the factors for one lane must sum to at
+    /// most 7, so that a limb fits 32 signed bits. The values grow by at most that sum.
     fn linear<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self;
 
     /// As [`Self::linear`] for a map that only moves, negates or clears lanes, and so needs no carry.
+    /// No limb or value grows, but a negated limb may be as low as −2²⁸ − 8.
     fn rearranged<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self;
 
     /// [`Self::rearranged`] of one value.
@@ -42,6 +46,7 @@ pub trait Batch: Ring {
     }
 
     /// In each lane, the candidate whose mask is all ones there, or zero if there is none.
+    /// At most one mask may be set in a lane. Every candidate is read, and no limb is changed.
     fn pick<'a, const COUNT: usize>(masks: &[Lanes; COUNT], candidate: impl Fn(usize) -> &'a Self) -> Self
     where
         Self: 'a;

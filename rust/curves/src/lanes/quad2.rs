@@ -8,6 +8,7 @@ use super::{Batch, LaneKernels, Quad, Unreduced};
 use crate::field::{Prime, Ring};
 use crate::simd::Lanes;
 
+/// Each part keeps to the bounds of a [`Quad`].
 pub struct Quad2<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> {
     pub real: Quad<P::Fp>,
     pub imaginary: Quad<P::Fp>,
@@ -24,7 +25,11 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Clone for Quad2<P> {
 impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
     /// Σ aᵢ·bᵢ for at most four terms, by Karatsuba, with two reductions in all.
     ///
-    /// Past two terms, the operands' limbs must be as a carry left them. A term's columns are then within two products'.
+    /// A reduction takes columns of the size of eight products. Each term adds c − a − b to the imaginary part, which
+    /// may be of the size of three, so any two terms fit. With three or four terms, no operand may have been negated
+    /// without a carry. Then a, b and c are all but non-negative, and a term adds the size of only two products.
+    ///
+    /// Each part of the result is bounded as [`LaneKernels::reduce`] says, with two products for each term.
     #[inline(never)]
     pub fn sum_of_products(first: (&Self, &Self), others: &[(&Self, &Self)]) -> Self {
         debug_assert!(others.len() < 4);

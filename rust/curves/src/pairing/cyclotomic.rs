@@ -9,12 +9,13 @@ use crate::lanes::{Batch, Quad};
 use crate::simd::Lanes;
 
 impl<E: Engine> Spread<E> {
-    /// This divided by an element of norm 1.
+    /// This divided by `other`, which must have norm 1, so that its conjugate is its inverse.
     pub fn over(&self, other: &Self) -> Self {
         self.times(&other.conjugate())
     }
 
     /// The square of A + B·w + C·w² is (3A² − 2Ā) + (3s·C² + 2B̄)·w + (3B² − 2C̄)·w² (Granger and Scott, 2010).
+    /// Outside the cyclotomic subgroup that formula gives something other than the square.
     #[inline(never)]
     fn cyclotomic_square(&self) -> Self {
         let [a, b, c] = &self.0;
@@ -27,7 +28,8 @@ impl<E: Engine> Spread<E> {
         Self([part(&a.squared(), a, -2), part(&c.squared().times_s(), b, 2), part(&b.squared(), c, -2)])
     }
 
-    /// The time depends on the exponent, which is not zero.
+    /// Raises an element of the cyclotomic subgroup to a power other than zero. The time depends on the exponent, so it
+    /// must be public.
     #[inline(never)]
     pub fn public_power(&self, exponent: u128) -> Self {
         let digits = find_naf(&[exponent as u64, (exponent >> 64) as u64, 0]);
@@ -56,7 +58,7 @@ impl<E: Engine> Summand for Spread<E> {
         all.iter().map(Self::frobenius_map(4)).collect()
     }
 
-    /// All lanes hold the same digit.
+    /// There is one element and so one exponent, whose digit must be in all four lanes.
     fn look_up(powers: &[Self], digit: Lanes) -> Self {
         let selection @ Selection { is_zero, is_negative, .. } = Selection::of(digit);
         let power = Self::pick(&selection.masks(), |index| &powers[index]);

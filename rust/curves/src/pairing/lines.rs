@@ -9,7 +9,8 @@ use crate::group::{Lone, Point};
 use crate::ladder::Summand;
 use crate::lanes::{Batch, Quad, in_lanes};
 
-/// Each line's A and B, as [`Engine::LINE_POWER`] names them, in the two halves of the lanes. The identity has none.
+/// A G2 point's lines, one for each step. The lanes hold Re A, Im A, Re B and Im B, for the A and B that
+/// [`Engine::LINE_POWER`] names. The identity has no lines.
 #[derive(Clone)]
 pub struct Prepared<E: Engine>(pub(super) Vec<Quad<E::Fq>>);
 
@@ -49,7 +50,7 @@ fn walk<E: Engine>(point: &Point<E::G2Model>) -> Vec<Lone<E::G2Model>> {
     walk
 }
 
-/// (A·d, B·d) and d for up to four steps.
+/// Finds A and B for up to four steps, as the numerators (A·d, B·d) and their common denominator d.
 ///
 /// The cross product of the two points is the line a·x + b·y + c on the twist. At a point of G1 it is a multiple of
 /// b·y + a·x·w + c·w³ on a twist that divides by ξ, and of ξ·b·y + a·x·w⁵ + c·w³ on one that multiplies.

@@ -6,7 +6,8 @@ use crate::field::{Ring, invert_all};
 use crate::group::Point;
 use crate::lanes::{Batch, Quad, Quad2, in_lanes};
 
-/// Each line adds about p to the size of a coefficient, and a squaring takes it back.
+/// Each line adds about p to the size of the running value's coefficients, and only a squaring makes them small again.
+/// After this many lines with no squaring, they are shrunk.
 const MOST_LINES_IN_A_ROW: usize = 16;
 
 /// What the loop does to its point of G2. Each step has a line, and a doubling squares the running value first.
@@ -18,16 +19,16 @@ pub enum Step {
 }
 
 impl Step {
-    /// For the digits below the leading one, from the top.
+    /// The steps for a loop's parameter, from its signed binary digits. They come highest first, without the leading 1.
     pub fn for_digits(digits: impl Iterator<Item = i8>) -> Vec<Self> {
         let addition = |digit: i8| (digit != 0).then_some(Self::Add(usize::from(digit < 0)));
         digits.flat_map(|digit| [Self::Double].into_iter().chain(addition(digit))).collect()
     }
 }
 
-/// Four pairs.
+/// Four pairs of a G1 point and a prepared G2 point, with one pair in each lane.
 pub struct Pairs<'a, E: Engine> {
-    /// x/y and 1/y.
+    /// x/y and 1/y of each G1 point.
     factors: [Quad<E::Fq>; 2],
     lines: [&'a [Quad<E::Fq>]; 4],
 }
@@ -38,7 +39,7 @@ fn factors<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Vec<[E::Fq
     pairs.iter().zip(inverses).map(|((point, _), inverse)| [point.x * inverse, point.z * inverse]).collect()
 }
 
-/// Spare lanes get a pair with no lines.
+/// Groups the pairs in fours. A spare lane gets a pair with no lines, whose Miller function is 1.
 pub fn gather<'a, E: Engine>(pairs: &[(Point<E::G1Model>, &'a Prepared<E>)]) -> Vec<Pairs<'a, E>> {
     let factors = factors(pairs);
     let fours = pairs.chunks(4).zip(factors.chunks(4)).map(|(pairs, factors)| Pairs {
@@ -84,7 +85,7 @@ pub fn run_spread<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Fq1
 }
 
 impl<E: Engine> Pairs<'_, E> {
-    /// A·(x/y) and B·(1/y).
+    /// Evaluates each lane's line for this step at its G1 point, which gives the coefficients A·(x/y) and B·(1/y).
     fn line(&self, index: usize) -> [FourFq2<E>; 2] {
         let none = Quad::nought();
         let [a0, a1, b0, b1] = &Quad::transposed(self.lines.map(|lines| lines.get(index).unwrap_or(&none)));

@@ -20,7 +20,8 @@ pub use miller::Step;
 pub use spread::Spread;
 use target::Gt;
 
-/// Four pairs side by side save a fifth of each line, but square four values. That pays from about here.
+/// Running four pairs side by side makes each line a fifth cheaper, but each step must then square four values instead
+/// of one. That pays only for a product of more pairs than this.
 const MOST_SPREAD_PAIRS: usize = 20;
 
 pub type Fq2<E> = Fp2<<E as Engine>::Fq2Config>;
@@ -37,8 +38,8 @@ pub trait Engine: Copy + 'static {
 
     /// Whether G2 lies on y² = x³ + b·ξ. The other twist has b/ξ.
     const TWIST_MULTIPLIES: bool;
-    /// Up to a factor that the final exponentiation removes, a line at (x, y) is 1 + A·(x/y)·wᵉ + B·(1/y)·w³.
-    /// This is e.
+    /// The exponent e in a line's value at (x, y), which is 1 + A·(x/y)·wᵉ + B·(1/y)·w³ up to a factor that the final
+    /// exponentiation removes.
     const LINE_POWER: usize = if Self::TWIST_MULTIPLIES { 5 } else { 1 };
     /// Whether the loop's parameter is negative, which inverts its result.
     const IS_NEGATIVE: bool;

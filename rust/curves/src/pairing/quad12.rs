@@ -18,7 +18,8 @@ impl<E: Engine> Quad12<E> {
         Self(self.0.each_ref().map(|part| Quad2 { real: part.real.shrunk(), imaginary: part.imaginary.shrunk() }))
     }
 
-    /// This times 1 + a·wᵉ + b·w³. A term that passes w⁵ comes round with a factor ξ.
+    /// This times 1 + a·wᵉ + b·w³. Since w⁶ = ξ, a term past w⁵ joins a lower power, with a factor ξ.
+    /// Each coefficient has a reduced sum added to it, so it grows by about p.
     #[inline(never)]
     pub fn times_line(&self, [a, b]: &[FourFq2<E>; 2]) -> Self {
         let f = &self.0;
@@ -31,7 +32,8 @@ impl<E: Engine> Quad12<E> {
         }))
     }
 
-    /// Schoolbook, which reduces each coefficient once and keeps it small.
+    /// Squares by the schoolbook method. Each coefficient of the result comes straight from one reduction, so it is
+    /// small again.
     #[inline(never)]
     pub fn squared(&self) -> Self {
         let [f0, f1, f2, f3, f4, f5] = &self.0;

@@ -53,7 +53,7 @@ impl<E: Engine> Quartic<E> {
         self.0.permuted(|limb| limb.shuffle::<1, 0, 3, 2>(limb))
     }
 
-    /// Each half times the factor's.
+    /// Multiplies u by the factor's first element of Fp2, and v by its second.
     #[inline(always)]
     pub fn halves_times(&self, factor: &Factor<E>) -> Self {
         Self(Quad::sum_of_two(&self.0, &factor.real, &self.swapped(), &factor.signed_imaginary))
@@ -70,14 +70,15 @@ impl<E: Engine> Quartic<E> {
         Self(sum.reduce())
     }
 
-    /// A linear map of this, and of ξ times each half. The second counts twice toward [`Quad::linear`]'s limit.
+    /// Applies a linear map to (u, v) and (ξu, ξv). A limb of the second is the sum of two carried limbs, so its factor
+    /// counts twice toward [`Quad::linear`]'s limit.
     #[inline(always)]
     fn with_xi(&self, map: impl Fn(Lanes, Lanes) -> Lanes) -> Self {
         let scaled = E::times_real_of_xi(&self.0);
         Self(Quad::linear([&self.0, scaled.borrow()], |[plain, scaled]| map(plain, scaled + times_i(plain))))
     }
 
-    /// ξv + u·s.
+    /// Multiplies by s, which gives ξv + u·s since s² = ξ.
     #[inline(never)]
     pub fn times_s(&self) -> Self {
         self.with_xi(|plain, xi| xi.shuffle::<2, 3, 4, 5>(plain))

@@ -1,6 +1,6 @@
 //! One element of Fp12 = Fp4[w]/(w³ − s), spread over the lanes of three vectors.
 //!
-//! Each operation leaves every coefficient within 1.5p of zero, so bounds never carry from one to the next.
+//! Each operation takes coefficients within 1.5p of zero and leaves them so, which lets any of them follow any other.
 
 use core::array::from_fn;
 
@@ -89,7 +89,8 @@ impl<E: Engine> Spread<E> {
         Self([a.0.permuted(conjugate), b.0.permuted(|limb| -conjugate(limb)), c.0.permuted(conjugate)].map(Quartic))
     }
 
-    /// The map to the power pⁿ. It conjugates each coefficient in Fp2 n times, and scales it as it would scale a 1.
+    /// The map to the power pⁿ. It conjugates each coefficient in Fp2 n times, then multiplies it by a constant. The
+    /// constants are found by applying arkworks' map to the element whose coefficients are all 1.
     pub fn frobenius_map(n: usize) -> impl Fn(&Self) -> Self {
         let ones = Fp6::new(Field::ONE, Field::ONE, Field::ONE);
         let factors = Self::gather(&Fq12::<E>::new(ones, ones).frobenius_map(n));

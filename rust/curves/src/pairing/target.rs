@@ -1,6 +1,6 @@
 //! GT: powers, and a compressed form that is checked when it is read.
 
-use abke_wire::{Code, Result};
+use abke_wire::{Code, Error, Result};
 use ark_ff::{AdditiveGroup, Field, Fp6};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
@@ -25,10 +25,14 @@ fn frobenius<E: Engine>(mut value: Fq12<E>, power: usize) -> Fq12<E> {
     value
 }
 
+fn invalid(cause: &str) -> Error {
+    Code::Malformed.error(format!("An element of the target group is invalid: {cause}"))
+}
+
 impl<E: Engine> Gt<E> {
     pub(crate) const COMPRESSED_BYTES: usize = 3 * Fq2::<E>::BYTES;
 
-    /// The conjugate is the inverse.
+    /// Divides by multiplying by the conjugate, which in GT is the inverse.
     pub(crate) fn over(self, mut other: Self) -> Self {
         other.0.conjugate_in_place();
         Self(self.0 * other.0)
@@ -47,23 +51,27 @@ impl<E: Engine> Gt<E> {
         bytes
     }
 
-    /// Neither 0 nor 1 has the form (t + w)/(t − w).
+    /// Reads [`Self::compress`], and refuses anything outside GT. It never gives 0 or 1, since neither has the form
+    /// (t + w)/(t − w).
     pub(crate) fn decompress(bytes: &[u8]) -> Result<Self> {
-        let invalid = || Code::Malformed.error("An element of the target group is invalid");
+        let badly_encoded = || invalid("its encoding is wrong");
         let parts: Option<Vec<Fq2<E>>> = bytes.chunks_exact(Fq2::<E>::BYTES).map(Coordinate::read_from).collect();
         let (Some(&[c2, c1, c0]), true) = (parts.as_deref(), bytes.len() == Self::COMPRESSED_BYTES) else {
-            return Err(invalid());
+            return Err(badly_encoded());
         };
         let t = Fp6::new(c0, c1, c2);
-        let value = Fq12::<E>::new(t, Fp6::ONE) * Fq12::<E>::new(t, -Fp6::ONE).inverse().ok_or_else(invalid)?;
+        let value = Fq12::<E>::new(t, Fp6::ONE) * Fq12::<E>::new(t, -Fp6::ONE).inverse().ok_or_else(badly_encoded)?;
 
-        // The first test gives order p⁴ − p² + 1, which still has small factors. The second leaves only r.
-        let is_cyclotomic = frobenius::<E>(value, 4) * value == frobenius::<E>(value, 2);
-        if is_cyclotomic && frobenius::<E>(value, 1) == E::to_short_p(&Spread::gather(&value)).scatter() {
-            Ok(Self(value))
-        } else {
-            Err(invalid())
+        // `to_short_p` squares by a formula that holds only where the order divides p⁴ − p² + 1. Anywhere else its
+        // result is no power of the value, and the test below would prove nothing.
+        if frobenius::<E>(value, 4) * value != frobenius::<E>(value, 2) {
+            return Err(invalid("it is outside the cyclotomic subgroup"));
         }
+        // The cyclotomic subgroup still has small factors. Within it, the powers p and p mod r agree only on GT.
+        if frobenius::<E>(value, 1) != E::to_short_p(&Spread::gather(&value)).scatter() {
+            return Err(invalid("it is outside the group of prime order"));
+        }
+        Ok(Self(value))
     }
 }
 

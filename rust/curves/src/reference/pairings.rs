@@ -58,13 +58,18 @@ pub fn compare_target<C: Ours, Stock: Pairing>(rng: &mut Rng) {
         assert_eq!(C::Gt::decode(&power.encode()).ok(), (power != C::Gt::one()).then_some(power));
     }
 
-    // Norm 1 alone, then the cyclotomic subgroup, then a part of it whose order is prime to r.
     let mut value: Fq12<C> = random(rng);
     let unitary = value.inverse().unwrap() * *value.conjugate_in_place();
     let cyclotomic = unitary.frobenius_map(2) * unitary;
     let cofactor_part = cyclotomic.pow(Order::<C>::MODULUS);
-    for outside in [unitary, cyclotomic, cofactor_part, cofactor_part * convert::<_, Fq12<C>>(&base.0)] {
-        assert!(C::Gt::decode(&Gt::<C>(outside).compress()).is_err());
+    let member: Fq12<C> = convert(&base.0);
+    let refusal = |outside: Fq12<C>| C::Gt::decode(&Gt::<C>(outside).compress()).unwrap_err().to_string();
+    // These have norm 1 and so can be encoded. The test of the order must never see them, as it squares them wrongly.
+    for outside in [unitary, -Fq12::<C>::ONE, -member] {
+        assert!(refusal(outside).contains("outside the cyclotomic subgroup"));
+    }
+    for outside in [cyclotomic, cofactor_part, cofactor_part * member] {
+        assert!(refusal(outside).contains("outside the group of prime order"));
     }
     let valid = ours.encode();
     for bytes in [&valid[1..], &[&valid[..], &[0]].concat(), &vec![0xff; valid.len()]] {

@@ -85,7 +85,8 @@ impl Model for G1Model {
     }
 }
 
-/// Frobenius on the twist, which multiplies G2 by x. It divides by the two factors, here by way of Z.
+/// Frobenius on the twist, which multiplies G2 by x. It must divide x by a and y by b. Multiplying Z by a·b
+/// does both with no inversion.
 fn psi(point: &Point<G2Model>) -> Point<G2Model> {
     let [a, b] = twist_factors();
     let [x, y, z] = [point.x, point.y, point.z].map(|part| Fq2::new(part.c0, -part.c1));
@@ -155,7 +156,7 @@ impl Engine for Bls12_381 {
         to_x(&to_x(&c)).times(&c.frobenius(2)).over(&c).times(&f.public_power(3))
     }
 
-    /// p ≡ x.
+    /// On this curve p ≡ x modulo r. Since x is negative, the power −x is inverted by conjugation.
     fn to_short_p(value: &Spread<Self>) -> Spread<Self> {
         value.public_power(MINUS_X).conjugate()
     }
