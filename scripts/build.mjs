@@ -3,80 +3,59 @@
 //   node scripts/build.mjs                    everything
 //   node scripts/build.mjs login visitor-bls  the TypeScript, and only the modules whose names start so
 //   node scripts/build.mjs ts                 the TypeScript alone
+//   node scripts/build.mjs --modules-only abe  those modules alone, which leaves the code of a running demo as it is
 
-import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { gzipSync } from "node:zlib";
-import { buildModule, MODULES } from "./modules.mjs";
-import { fail, root, runPackage } from "./shell.mjs";
+import { chmodSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { buildModule } from "./modules.mjs";
+import { MODULES, writeRegistry } from "./registry.mjs";
+import { fail, root, runPackage, write } from "./shell.mjs";
 import { ensurePackages } from "./toolchain.mjs";
 
 const dist = join(root, "dist");
 const generated = join(dist, "engine", "generated");
 
 /**
- * @param {string} path
- * @param {string} text
+ * Replaces text in generated code, and stops the build if the generator has ceased to write it.
+ * @param {string} code
+ * @param {string} expected
+ * @param {string} replacement
  */
-function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+function patch(code, expected, replacement) {
+  const parts = code.split(expected);
+  if (parts.length !== 2) fail(`wasm-bindgen's glue should have "${expected}" once. Update scripts/build.mjs`);
+  return parts.join(replacement);
 }
 
 /**
  * wasm-bindgen's glue keeps its instance in module variables. Inside a function, a trap can be answered with a new one.
- * The function's argument stands in for the platform's `normalize`: `ts/engine/normalize.ts` says why.
  * @param {string} glue
  */
 function glueFactory(glue) {
-  const body = glue
-    .replace(/^export \{.*$/m, "")
-    .replace(/^export /gm, "")
-    .replace("String.prototype.normalize.call(", "normalize(");
-  return `export function createGlue(normalize) {\n${body}\nreturn { init: __wbg_init, initSync, Task };\n}\n`;
+  const inner = patch(glue, "export class Task", "class Task");
+  const body = patch(
+    inner,
+    "export { initSync, __wbg_init as default };",
+    "return { init: __wbg_init, initSync, Task };",
+  );
+  return `export function createGlue() {\n${body}}\n`;
 }
 
 /**
- * Drops the custom sections, which come last and hold the functions' names. A profiler wants them: set ABKE_KEEP_NAMES.
- * @param {Buffer} wasm
+ * @param {string[]} prefixes
+ * @returns {Promise<string | undefined>} the glue that they share
  */
-function withoutNames(wasm) {
-  let offset = 8;
-  while (wasm[offset]) {
-    let [size, shift] = [0, 0];
-    do {
-      size += (wasm.readUInt8(++offset) & 0x7f) << shift;
-      shift += 7;
-    } while (wasm.readUInt8(offset) & 0x80);
-    offset += 1 + size;
-  }
-  return wasm.subarray(0, offset);
-}
-
-/**
- * Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
- * Zopfli saves another 5% but takes seconds, so it is kept for the download that is nearest its budget.
- * @param {import("./modules.mjs").Module} module
- * @param {Buffer} wasm
- */
-async function pack({ job }, wasm) {
-  if (job !== "visitor") return gzipSync(wasm, { level: 9 }).toString("base64");
-  const { gzipAsync } = await import("@gfx/zopfli");
-  return Buffer.from(await gzipAsync(wasm, { numiterations: 1 })).toString("base64");
-}
-
-/** @param {string[]} prefixes */
 async function writeModules(prefixes) {
   const glues = new Set();
   for (const module of MODULES.filter(({ name }) => prefixes.some((prefix) => name.startsWith(prefix)))) {
-    const { wasm, glue } = buildModule(module);
-    const packed = await pack(module, process.env.ABKE_KEEP_NAMES ? wasm : withoutNames(wasm));
-    const folder = module.job === "reference" ? join(root, "build") : generated;
+    const { packed, glue } = await buildModule(module);
+    const folder = module.shipped ? generated : join(root, "build");
     write(join(folder, `${module.name}.wasm.js`), `export default "${packed}";\n`);
-    write(join(generated, "glue.js"), glueFactory(glue));
     glues.add(glue);
   }
   if (glues.size > 1) fail("the modules need different glue: keep wasm-bindgen to rust/wasm/src/lib.rs");
+  return [...glues][0];
 }
 
 /** A page with no bundler downloads these files as they are. The comments stay in the type declarations. */
@@ -105,11 +84,18 @@ async function writeWorkerScript() {
   write(join(generated, "worker-script.js"), `export default ${JSON.stringify(outputFiles[0]?.text)};\n`);
 }
 
-const prefixes = process.argv.slice(2);
+const { positionals: prefixes, values: flags } = parseArgs({
+  allowPositionals: true,
+  options: { "modules-only": { type: "boolean" } },
+});
 ensurePackages();
 if (!prefixes.length) rmSync(dist, { recursive: true, force: true });
-await writeModules(prefixes.length ? prefixes : [""]);
-runPackage("typescript/bin/tsc", []);
-await dropComments();
-await writeWorkerScript();
-chmodSync(join(dist, "cli", "main.js"), 0o755);
+const glue = await writeModules(prefixes.length ? prefixes : [""]);
+if (!flags["modules-only"]) {
+  if (glue) write(join(generated, "glue.js"), glueFactory(glue));
+  writeRegistry();
+  runPackage("typescript/bin/tsc", []);
+  await dropComments();
+  await writeWorkerScript();
+  chmodSync(join(dist, "cli", "main.js"), 0o755);
+}

@@ -1,5 +1,6 @@
 // Runs rustfmt, clippy, Biome and the type checker.
 
+import { writeRegistry } from "./registry.mjs";
 import { run, runPackage, rust } from "./shell.mjs";
 import { ensurePackages, ensureRust } from "./toolchain.mjs";
 
@@ -20,5 +21,6 @@ cargo(["fmt", ...fuzz, "--check"]);
 cargo(["clippy", ...fuzz, "--target-dir", "target", "--locked", "--", "-D", "warnings"]);
 
 runPackage("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
+writeRegistry();
 runPackage("typescript/bin/tsc", ["--noEmit"]);
 runPackage("typescript/bin/tsc", ["--project", "tsconfig.tools.json"]);

@@ -1,105 +1,131 @@
-// Compiles the WebAssembly modules. Each is cached under a hash of its sources.
+// Compiles the WebAssembly modules. Each is cached under a hash of all that it was made from.
 
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { cache, run, rust, say } from "./shell.mjs";
-import { ensureWasmTools } from "./toolchain.mjs";
+import { join, relative, sep } from "node:path";
+import { gzipSync } from "node:zlib";
+import { cache, fail, output, root, run, rust, say, write } from "./shell.mjs";
+import { ensureRust, ensureWasmTools } from "./toolchain.mjs";
 
-/** @typedef {{ name: string, job: string, features: string[] }} Module */
+/** @typedef {import("./registry.mjs").Module} Module */
 
-const KEPT_BUILDS = 200;
+const KEPT_BUILDS_OF_A_MODULE = 30;
 
-/**
- * The folders under rust/ that each job is made from, beside those that all share.
- * @type {Record<string, string[]>}
- */
-const SOURCES = {
-  policy: ["circuit/src", "policy/src", "wasm/src/policy"],
-  visitor: ["circuit/src", "policy/src", "curves", "garble/src", "cipher/src", "exchange/src", "wasm/src/login"],
-  login: ["circuit/src", "policy/src", "curves", "garble/src", "cipher/src", "exchange/src", "wasm/src/login"],
-  abe: ["circuit/src", "policy/src", "curves", "abe/src", "wasm/src/abe"],
-  schemes: ["circuit/src", "policy/src", "curves", "abe/src", "wasm/src/abe"],
-  hazmat: ["circuit/src", "policy/src", "curves", "garble/src", "cipher/src", "exchange/src", "wasm/src/hazmat"],
-  reference: ["policy/src", "curves", "wasm/src/reference"],
-};
+/** A profiler needs the functions' names, and a page does not. */
+const CARGO_SETTINGS = process.env.ABKE_KEEP_NAMES
+  ? ["--config", 'profile.release.package.abke-wasm.strip="debuginfo"']
+  : [];
 
-/** @type {Module[]} */
-export const MODULES = Object.keys(SOURCES).flatMap((job) =>
-  job === "policy" || job === "reference"
-    ? [{ name: job, job, features: [job] }]
-    : [
-        { name: `${job}-bls12-381`, job, features: [job] },
-        { name: `${job}-bn254`, job, features: [job, "bn254"] },
-      ],
-);
+const target = process.env.CARGO_TARGET_DIR ?? join(rust, "target");
 
-/**
- * @param {string} folder under rust/
- * @param {boolean} recursive
- */
-function filesIn(folder, recursive) {
-  const names = readdirSync(join(rust, folder), { recursive, encoding: "utf8" });
-  return names.filter((name) => /\.(rs|toml|lock)$/.test(name)).map((name) => join(folder, name));
+/** @type {string | undefined} */
+let compilerVersion;
+
+/** The project's files that went into the last compilation, relative to its root. Cargo lists all but the manifests. */
+function sourcesOfLastCompilation() {
+  const rule = readFileSync(join(target, "wasm32-unknown-unknown", "release", "abke_wasm.d"), "utf8");
+  const listed = rule
+    .trim()
+    .split(/(?<!\\) /)
+    .slice(1)
+    .map((path) => path.replaceAll("\\ ", " "));
+  const crates = new Set(listed.map((path) => relative(rust, path).split(sep)[0] ?? ""));
+  const manifests = [".", ...crates].map((crate) => join(rust, crate, "Cargo.toml"));
+  return [...listed, ...manifests, join(rust, "Cargo.lock"), join(root, "scripts", "modules.mjs")]
+    .filter((path) => !path.startsWith(target) && statSync(path, { throwIfNoEntry: false })?.isFile())
+    .map((path) => relative(root, path));
 }
 
-/** @param {Module} module */
-function fingerprint({ job, features }) {
-  const manifests = readdirSync(rust)
-    .filter((name) => name !== "fuzz")
-    .map((crate) => join(crate, "Cargo.toml"));
-  const files = [
-    ...manifests.filter((path) => existsSync(join(rust, path))),
-    ...[".", "wasm/src"].flatMap((folder) => filesIn(folder, false)),
-    ...["wire/src", ...(SOURCES[job] ?? [])].flatMap((folder) => filesIn(folder, true)),
-  ];
-  const hash = createHash("sha256")
-    .update(features.join())
-    .update(readFileSync(new URL(import.meta.url)));
-  for (const file of files.sort()) hash.update(`\0${file}\0`).update(readFileSync(join(rust, file)));
+/** @param {string[]} sources */
+function fingerprint(sources) {
+  if (!compilerVersion) ensureRust();
+  compilerVersion ??= output("rustc", ["--version", "--verbose"]);
+  const hash = createHash("sha256").update(JSON.stringify([compilerVersion, CARGO_SETTINGS]));
+  for (const source of sources) {
+    const path = join(root, source);
+    hash.update(`\0${source}\0`).update(existsSync(path) ? readFileSync(path) : "");
+  }
   return hash.digest("hex").slice(0, 20);
 }
 
-/** @param {string} folder */
-function forgetOldBuilds(folder) {
-  const builds = readdirSync(folder).map((name) => join(folder, name));
-  builds.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
-  for (const build of builds.slice(KEPT_BUILDS)) rmSync(build, { recursive: true, force: true });
+/**
+ * The finished builds of one module, the last used first.
+ * @param {string} folder
+ */
+function buildsIn(folder) {
+  const finished = readdirSync(folder).filter((name) => /^[0-9a-f]+$/.test(name));
+  return finished.map((name) => join(folder, name)).sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+}
+
+/**
+ * A new source file is reached only through a change to an old one, so a build's own list is enough to judge it by.
+ * @param {string} build
+ */
+function isCurrent(build) {
+  return build.endsWith(fingerprint(JSON.parse(readFileSync(join(build, "sources.json"), "utf8"))));
+}
+
+/**
+ * Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
+ * Zopfli saves another 5% but takes seconds, so it is kept for the download that is nearest its budget.
+ * @param {string} family
+ * @param {Buffer} wasm
+ */
+async function pack(family, wasm) {
+  if (family !== "visitor") return gzipSync(wasm, { level: 9 }).toString("base64");
+  const { gzipAsync } = await import("@gfx/zopfli");
+  return Buffer.from(await gzipAsync(wasm, { numiterations: 1 })).toString("base64");
 }
 
 /**
  * @param {Module} module
  * @param {string} folder
+ * @returns {Promise<string>} the new build
  */
-function compile({ name, features }, folder) {
+async function compile({ name, family, curve }, folder) {
   ensureWasmTools();
   say(`compiling ${name}`);
   // Keeps this machine's paths out of the panic locations in the module.
   const remap = `--remap-path-prefix=${process.env.CARGO_HOME ?? join(homedir(), ".cargo")}=cargo`;
-  const env = { ...process.env, CARGO_ENCODED_RUSTFLAGS: ["-Ctarget-feature=+simd128", remap].join("\x1f") };
-  const unfinished = `${folder}.${process.pid}`;
+  const flags = ["-Ctarget-feature=+simd128", remap];
+  const env = { ...process.env, ABKE_CURVE: curve, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
+  const unfinished = join(folder, `unfinished-${process.pid}`);
   const packing = ["--target", "web", "--mode", "no-install", "--no-pack", "--no-typescript"];
   const out = ["--out-dir", unfinished, "--out-name", "engine"];
-  const cargo = ["--", "--locked", "--features", features.join()];
+  const cargo = ["--", "--locked", "--features", family, ...CARGO_SETTINGS];
+  const started = Date.now();
   run("wasm-pack", ["--quiet", "build", "wasm", ...packing, ...out, ...cargo], { cwd: rust, env });
-  if (existsSync(folder)) rmSync(unfinished, { recursive: true });
-  else renameSync(unfinished, folder);
+
+  const sources = sourcesOfLastCompilation();
+  const edited = sources.find((source) => {
+    const { mtimeMs } = statSync(join(root, source));
+    return mtimeMs > started && mtimeMs < Date.now();
+  });
+  if (edited) {
+    rmSync(unfinished, { recursive: true });
+    fail(`${edited} changed during the build. Build again`);
+  }
+  write(join(unfinished, "sources.json"), JSON.stringify(sources));
+  const build = join(folder, fingerprint(sources));
+  write(join(unfinished, "packed.txt"), await pack(family, readFileSync(join(unfinished, "engine_bg.wasm"))));
+  if (existsSync(build)) rmSync(unfinished, { recursive: true });
+  else renameSync(unfinished, build);
+  return build;
 }
 
 /**
  * @param {Module} module
- * @returns {{ wasm: Buffer, glue: string }}
+ * @returns {Promise<{ packed: string, glue: string }>}
  */
-export function buildModule(module) {
-  const builds = join(cache, "modules");
-  const folder = join(builds, `${module.name}-${fingerprint(module)}`);
-  if (existsSync(folder)) {
-    utimesSync(folder, new Date(), new Date());
-  } else {
-    mkdirSync(builds, { recursive: true });
-    compile(module, folder);
-    forgetOldBuilds(builds);
-  }
-  return { wasm: readFileSync(join(folder, "engine_bg.wasm")), glue: readFileSync(join(folder, "engine.js"), "utf8") };
+export async function buildModule(module) {
+  const folder = join(cache, "builds", module.name);
+  mkdirSync(folder, { recursive: true });
+  const build = buildsIn(folder).find(isCurrent) ?? (await compile(module, folder));
+  utimesSync(build, new Date(), new Date());
+  for (const old of buildsIn(folder).slice(KEPT_BUILDS_OF_A_MODULE)) rmSync(old, { recursive: true, force: true });
+  return {
+    packed: readFileSync(join(build, "packed.txt"), "utf8"),
+    glue: readFileSync(join(build, "engine.js"), "utf8"),
+  };
 }

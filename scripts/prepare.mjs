@@ -5,7 +5,7 @@
 
 import { realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { MODULES } from "./modules.mjs";
+import { MODULES } from "./registry.mjs";
 import { root, run } from "./shell.mjs";
 
 function isInstallingOwnDependencies() {
@@ -17,7 +17,7 @@ function isInstallingOwnDependencies() {
 }
 
 if (!isInstallingOwnDependencies()) {
-  const shipped = MODULES.filter(({ job }) => job !== "reference").map(({ name }) => name);
+  const shipped = MODULES.filter((module) => module.shipped).map(({ name }) => name);
   rmSync(join(root, "dist"), { recursive: true, force: true });
   run(process.execPath, ["scripts/build.mjs", ...shipped]);
 }

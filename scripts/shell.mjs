@@ -1,8 +1,9 @@
 // Paths and child processes, for the other scripts.
 
 import { spawnSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
@@ -10,6 +11,15 @@ export const rust = join(root, "rust");
 
 /** Tools and built modules live outside the checkout, so that a second clone sets up in seconds. */
 export const cache = process.env.ABKE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "abke");
+
+/**
+ * @param {string} path
+ * @param {string} text
+ */
+export function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
 
 /**
  * Progress goes to standard error, since `npm pack` prints its result on standard output.

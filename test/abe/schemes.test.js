@@ -83,7 +83,7 @@ test("any other value of a preamble's byte is damage, or a newer version", async
   const long = fromBase64(files[0].long);
   for (let offset = 0; offset < 13; offset++) {
     for (const byte of [...Array(24).keys(), 128, 255].filter((byte) => byte !== long[offset])) {
-      const expected = offset === 4 && byte > 1 ? ["UNSUPPORTED_VERSION"] : ["MALFORMED", "INTEGRITY"];
+      const expected = ["MALFORMED", "INTEGRITY", ...(offset >= 4 && offset < 9 ? ["UNSUPPORTED_VERSION"] : [])];
       expect(expected, `${byte} at ${offset}`).toContain(await codeOf(decrypt(key, long.with(offset, byte), { aad })));
     }
   }

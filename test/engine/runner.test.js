@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { decodeData, encodeData } from "../../dist/engine/data.js";
 import { loadSync } from "../../dist/engine/runner.js";
-import { callReference, referenceModule } from "../support/reference.js";
+import { callReference, referenceModule, referenceOperation } from "../support/reference.js";
 
 const input = { message: Uint8Array.of(1), domain: Uint8Array.of(2), length: 8 };
 
@@ -17,9 +17,9 @@ describe("a trap", () => {
 
   test("does not outlast a synchronous call either", async () => {
     const call = await loadSync(referenceModule);
-    const before = call("reference.expandMessage", input);
-    expect(() => call("reference.trap", {})).toThrow(expect.objectContaining({ code: "INTERNAL" }));
-    expect(call("reference.expandMessage", input)).toEqual(before);
+    const before = call(referenceOperation("expandMessage"), input);
+    expect(() => call(referenceOperation("trap"), {})).toThrow(expect.objectContaining({ code: "INTERNAL" }));
+    expect(call(referenceOperation("expandMessage"), input)).toEqual(before);
   });
 });
 

@@ -36,9 +36,9 @@ describe("a circuit in a policy", () => {
   test("crosses into WebAssembly once", async () => {
     const sent = [];
     const runner = {
-      call(module, operation, input) {
+      call(operation, input, suite) {
         sent.push(...(input.circuits ?? []).filter(({ text }) => text));
-        return here.call(module, operation, input);
+        return here.call(operation, input, suite);
       },
     };
     const circuits = { mix: gate("AND") };

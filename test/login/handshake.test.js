@@ -208,10 +208,10 @@ describe("any scheme", () => {
     const collectGarbage = runInNewContext("gc");
     const calls = vi.spyOn(here, "call");
     await PreparedLogin.prepare({ credentials, ahead: true }).then(() => {});
-    const [, , { handle }] = calls.mock.calls.findLast(([, operation]) => operation === "login.hello");
+    const [, { handle }] = calls.mock.calls.findLast(([{ name }]) => name === "login.hello");
     const freed = () => {
       collectGarbage();
-      return calls.mock.calls.some(([, operation, input]) => operation === "login.discard" && input.handle === handle);
+      return calls.mock.calls.some(([{ name }, input]) => name === "login.discardClient" && input.handle === handle);
     };
     await expect.poll(freed, { timeout: 10_000 }).toBe(true);
   });

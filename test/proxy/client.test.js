@@ -290,7 +290,7 @@ describe("self-outsourcing", () => {
   test("the worker gets the transform key and the header, and nothing else", async () => {
     const call = vi.fn((...job) => here.call(...job));
     await decrypt(halves, sealed, { proxy: new WorkerProxy({ pick: () => ({ call }) }) });
-    expect(call.mock.calls.map(([, , input]) => input)).toEqual([{ key: halves.transformKey.toBytes(), header }]);
+    expect(call.mock.calls.map(([, input]) => input)).toEqual([{ key: halves.transformKey.toBytes(), header }]);
   });
 
   test("the browser's form says what to use in Node", async () => {

@@ -160,9 +160,9 @@ describe("a decline", () => {
     const close = vi.spyOn(WebSocket.prototype, "close");
     const call = here.call;
     let state;
-    const calls = vi.spyOn(here, "call").mockImplementation((module, operation, input) => {
-      if (operation === "login.explain") state = close.mock.contexts.find(({ url }) => url)?.readyState;
-      return call(module, operation, input);
+    const calls = vi.spyOn(here, "call").mockImplementation((operation, input, suite) => {
+      if (operation.name === "login.explain") state = close.mock.contexts.find(({ url }) => url)?.readyState;
+      return call(operation, input, suite);
     });
     await failure(logIn(server.url, { credentials: [stranger] }));
     for (const spy of [close, calls]) spy.mockRestore();

@@ -1,24 +1,17 @@
 /** The party that issues keys. */
 
-import type { Bytes } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
+import { ENCRYPTION_SCHEMES } from "../engine/generated/registry.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
-import { checkOptions } from "../engine/options.js";
+import { ABE, type AuthorityData } from "../engine/operations/abe.js";
+import { checkOptions, choiceOption } from "../engine/options.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { FlagName, Schema, Values } from "../policy/index.js";
-import { SecretKey, type SecretKeyData } from "./keys.js";
-import { AuthorityPublicKey, EncryptionKey, type PublicKeyData } from "./public-key.js";
-import {
-  choiceOption,
-  type EncryptionScheme,
-  GOALS,
-  type OptimizationGoal,
-  run,
-  runnerForWork,
-  SCHEMES,
-  suiteOf,
-} from "./suite.js";
+import { valuesArgument } from "../policy/values.js";
+import { SecretKey } from "./keys.js";
+import { AuthorityPublicKey, EncryptionKey } from "./public-key.js";
+import { type EncryptionScheme, GOALS, type OptimizationGoal, runnerForWork, suiteOf } from "./suite.js";
 
 export { AuthorityPublicKey, type EncryptionCost } from "./public-key.js";
 export type { EncryptionScheme, OptimizationGoal, Placement } from "./suite.js";
@@ -38,11 +31,6 @@ export interface AuthorityOptions<S extends Schema = Schema> {
   scheme?: EncryptionScheme;
   /** `"encrypt"` by default. */
   optimize?: OptimizationGoal;
-}
-
-interface AuthorityData {
-  bytes: Bytes;
-  publicKey: PublicKeyData;
 }
 
 /** A number becomes dozens of attributes, so few fields make a large job. */
@@ -80,10 +68,10 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
     const given = checkOptions(options, "Authority.create", ["schema", "curve", "scheme", "optimize"]);
     const { schema, scheme = "ac17-lu", optimize = "encrypt" } = given;
     if (schema === null) throw invalidArgument("schema must be an object. Leave it out to have none");
-    const suite = { curve: curveOption(given.curve), scheme: choiceOption(scheme, "scheme", SCHEMES) };
+    const suite = { curve: curveOption(given.curve), scheme: choiceOption(scheme, "scheme", ENCRYPTION_SCHEMES) };
     const input = { schema, scheme, optimize: choiceOption(optimize, "optimize", GOALS) };
     const listsAttributes = scheme === "ac17" || scheme === "wat11-i";
-    return new Authority(await run(runnerFor({ large: listsAttributes }), suite, "create", input));
+    return new Authority(await runnerFor({ large: listsAttributes }).call(ABE.create, input, suite));
   }
 
   /**
@@ -95,9 +83,13 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<Authority<S>> {
     const { bytes, ...preamble } = unpackStored(form, "Authority");
-    const publicKey = await run<PublicKeyData>(runnerForWork(bytes), suiteOf(preamble), "loadAuthority", {
-      key: bytes,
-    });
+    const publicKey = await runnerForWork(bytes).call(
+      ABE.loadAuthority,
+      {
+        key: bytes,
+      },
+      suiteOf(preamble),
+    );
     return new Authority({ bytes, publicKey });
   }
 
@@ -123,7 +115,11 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
       throw invalidArgument("issue takes an object of attribute values, or a list of flag names");
     }
     const large = Object.keys(this.schema ?? values).length > MANY_FIELDS;
-    const issued = await run<SecretKeyData>(runnerFor({ large }), this, "issue", { key: bytesOf(this), values });
+    const issued = await runnerFor({ large }).call(
+      ABE.issue,
+      { key: bytesOf(this), values: valuesArgument(values, this.schema) },
+      this,
+    );
     return new SecretKey(issued, this.publicKey);
   }
 }

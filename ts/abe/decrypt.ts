@@ -1,3 +1,4 @@
+import { signalOption } from "../engine/abort.js";
 import { invalidArgument } from "../engine/errors.js";
 import { checkOptions } from "../engine/options.js";
 import type { Authority } from "./authority.js";
@@ -9,7 +10,6 @@ import { HttpProxy, type HttpProxyOptions } from "./outsourcing/http-proxy.js";
 import { isOutsourcedKey, openThrough } from "./outsourcing/open.js";
 import { WorkerProxy } from "./outsourcing/worker-proxy.js";
 import { openPayload } from "./payload.js";
-import { signalOption } from "./stream/abort.js";
 import { type ByteTransform, type Job, runStream, runWhole } from "./stream/job.js";
 
 /**

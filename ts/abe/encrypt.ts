@@ -1,10 +1,10 @@
+import { signalOption } from "../engine/abort.js";
 import { type Bytes, bytesOrUtf8 } from "../engine/bytes.js";
 import { checkOptions } from "../engine/options.js";
 import type { AuthorityPublicKey } from "./authority.js";
 import { type AbortOptions, aadOption } from "./file.js";
 import { sealHeader } from "./header.js";
 import { sealPayload } from "./payload.js";
-import { signalOption } from "./stream/abort.js";
 import { type ByteTransform, type Job, runStream, runWhole } from "./stream/job.js";
 
 /**

@@ -1,11 +1,11 @@
 /** What the operations on files share. A file is `header ‖ payload`. */
 
+import { signalOption } from "../engine/abort.js";
 import { type Bytes, bytesOrUtf8, concat, isBytes } from "../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { checkOptions } from "../engine/options.js";
 import { type Kind, readPreamble } from "../engine/preamble.js";
 import { HEADER_PREFIX_BYTES, headerLength } from "./header.js";
-import { signalOption } from "./stream/abort.js";
 import type { Input } from "./stream/input.js";
 import type { Job } from "./stream/job.js";
 

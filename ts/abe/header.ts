@@ -1,26 +1,33 @@
 /** The header of a ciphertext, which wraps the file key: see docs/formats/encryption.md. */
 
 import { type Bytes, toHex } from "../engine/bytes.js";
+import { now } from "../engine/clock.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
+import { CURVES } from "../engine/generated/registry.js";
 import type { CurveName } from "../engine/modules.js";
+import { ABE } from "../engine/operations/abe.js";
 import { PREAMBLE_BYTES, readPreamble } from "../engine/preamble.js";
 import { here, type Runner } from "../engine/runner.js";
 import { bytesOf, Stored } from "../engine/stored.js";
 import { Authority } from "./authority.js";
 import { RetrievalKey, SecretKey, TransformKey } from "./keys.js";
-import { AuthorityPublicKey, type Origin } from "./public-key.js";
-import { type EncryptionScheme, now, type Placement, policyArgument, run, runnerForWork, suiteOf } from "./suite.js";
+import { AuthorityPublicKey } from "./public-key.js";
+import { type EncryptionScheme, type Placement, policyArgument, runnerForWork, suiteOf } from "./suite.js";
 
 export { loadTransformKey } from "./keys.js";
 
 /** The preamble, then the length of the rest. */
 export const HEADER_PREFIX_BYTES = PREAMBLE_BYTES + 4;
 
+function largest(group: "g2" | "gt"): number {
+  return Math.max(...Object.values(CURVES).map(({ bytes }) => bytes[group]));
+}
+
 /** An id, the longest policy, three G2 points for each of 10,000 rows and one more, and the masked key. */
-export const MAX_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + (4 + 256 * 1024) + 30_001 * 96 + 32;
+export const MAX_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + (4 + 256 * 1024) + 30_001 * largest("g2") + 32;
 
 /** An id, the context, the masked key and one element of GT. */
-export const MAX_SHORT_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + 32 + 32 + 288;
+export const MAX_SHORT_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + 32 + 32 + largest("gt");
 
 /**
  * What a header says of itself. Nothing in it is authenticated until the file is decrypted.
@@ -61,30 +68,31 @@ export async function sealHeader(
 ): Promise<{ header: Bytes; fileKey: Bytes }> {
   if (!(publicKey instanceof AuthorityPublicKey)) throw wrongKey(publicKey, "an AuthorityPublicKey");
   const key = bytesOf(publicKey);
-  return run(runnerForWork(key, policyArgument(policy)), publicKey, "seal", { key, policy, now: now() });
+  return runnerForWork(key, policyArgument(policy)).call(ABE.seal, { key, policy, now: now() }, publicKey);
 }
 
 /** The file key. A `RetrievalKey` takes a short header, and the others a long one. */
 export async function openHeader(key: SecretKey | Authority | RetrievalKey, header: Uint8Array): Promise<Bytes> {
-  if (key instanceof RetrievalKey) return run(here, key, "finish", { key: bytesOf(key), short: header });
+  if (key instanceof RetrievalKey)
+    return here.call(ABE.finish, { key: bytesOf(key), short: header, header: undefined }, key);
   if (!(key instanceof SecretKey || key instanceof Authority)) {
     throw wrongKey(key, "a SecretKey, an Authority or a RetrievalKey");
   }
   const input = { key: bytesOf(key), master: key instanceof Authority, header };
-  return run(runnerForWork(input.key, header), key, "open", input);
+  return runnerForWork(input.key, header).call(ABE.open, input, key);
 }
 
 /** A header for another policy around the same file key. */
 export async function rewrapHeader(key: SecretKey | Authority, header: Uint8Array, policy: string): Promise<Bytes> {
   if (!(key instanceof SecretKey || key instanceof Authority)) throw wrongKey(key, "a SecretKey or an Authority");
   const input = { key: bytesOf(key), master: key instanceof Authority, header, policy, now: now() };
-  return run(runnerForWork(input.key, header, policyArgument(policy)), key, "rewrap", input);
+  return runnerForWork(input.key, header, policyArgument(policy)).call(ABE.rewrap, input, key);
 }
 
 /** Reads a long header with no key. */
 export async function inspectHeader(header: Uint8Array): Promise<HeaderInfo> {
   const suite = suiteOf(readPreamble(header, "Ciphertext"));
-  const { policy, placement, authority } = await run<Origin & { policy: string }>(here, suite, "inspect", { header });
+  const { policy, placement, authority } = await here.call(ABE.inspect, { header }, suite);
   return { policy, ...suite, placement, authority: toHex(authority) };
 }
 
@@ -92,17 +100,17 @@ export async function inspectHeader(header: Uint8Array): Promise<HeaderInfo> {
 export async function transformHeader(transformKey: TransformKey, header: Uint8Array, runner?: Runner): Promise<Bytes> {
   if (!(transformKey instanceof TransformKey)) throw wrongKey(transformKey, "a TransformKey");
   const key = bytesOf(transformKey);
-  return run(runner ?? runnerForWork(key, header), transformKey, "transform", { key, header });
+  return (runner ?? runnerForWork(key, header)).call(ABE.transform, { key, header }, transformKey);
 }
 
 /** The file key from a proxy's answer, which must be for the caller's own `header`. */
 export async function finishHeader(retrievalKey: RetrievalKey, short: Uint8Array, header: Uint8Array): Promise<Bytes> {
   if (!(retrievalKey instanceof RetrievalKey)) throw wrongKey(retrievalKey, "a RetrievalKey");
-  return run(here, retrievalKey, "finish", { key: bytesOf(retrievalKey), short, header });
+  return here.call(ABE.finish, { key: bytesOf(retrievalKey), short, header }, retrievalKey);
 }
 
 /** Throws `WRONG_AUTHORITY`, `NOT_SATISFIED` or `MALFORMED` as opening would, but does no pairing. */
 export async function checkHeader(key: SecretKey, header: Uint8Array): Promise<void> {
   if (!(key instanceof SecretKey)) throw wrongKey(key, "a SecretKey");
-  await run(runnerForWork(bytesOf(key), header), key, "check", { key: bytesOf(key), header });
+  await runnerForWork(bytesOf(key), header).call(ABE.check, { key: bytesOf(key), header }, key);
 }

@@ -1,6 +1,6 @@
+import { abortError, unlessAborted } from "../engine/abort.js";
 import { type AbortOptions, onlySignal, readHeader } from "./file.js";
 import { type HeaderInfo, inspectHeader } from "./header.js";
-import { abortError, unlessAborted } from "./stream/abort.js";
 import { type ByteSource, openSource } from "./stream/source.js";
 
 /**

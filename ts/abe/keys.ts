@@ -1,26 +1,14 @@
 /** A holder's key, and the two halves that it splits into for a proxy. */
 
-import { type Bytes, toHex } from "../engine/bytes.js";
+import { toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
+import { deepFreeze } from "../engine/freeze.js";
+import { ABE, type RetrievalKeyData, type SecretKeyData, type TransformKeyData } from "../engine/operations/abe.js";
 import type { Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
-import { AuthorityPublicKey, EncryptionKey, type Origin, type PublicKeyData } from "./public-key.js";
-import { frozen, run, runnerForWork, suiteOf } from "./suite.js";
-
-/** What the engine says of a secret key. */
-export interface SecretKeyData {
-  bytes: Bytes;
-  values: object;
-}
-
-interface RetrievalKeyData extends Origin {
-  bytes: Bytes;
-}
-
-interface TransformKeyData extends RetrievalKeyData {
-  id: Bytes;
-}
+import { AuthorityPublicKey, EncryptionKey } from "./public-key.js";
+import { runnerForWork, suiteOf } from "./suite.js";
 
 /**
  * What `key.outsource()` gives. Together the two are as good as the key.
@@ -55,7 +43,7 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
     super(bytes, publicKey);
     this.authority = publicKey.id;
     this.publicKey = publicKey;
-    this.values = frozen(values as Partial<Values<S>>);
+    this.values = deepFreeze(values as Partial<Values<S>>);
   }
 
   /**
@@ -68,8 +56,7 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<SecretKey<S>> {
     const { bytes, ...preamble } = unpackStored(form, "SecretKey");
-    type Loaded = { values: object; publicKey: PublicKeyData };
-    const loaded = await run<Loaded>(runnerForWork(bytes), suiteOf(preamble), "loadSecretKey", { key: bytes });
+    const loaded = await runnerForWork(bytes).call(ABE.loadSecretKey, { key: bytes }, suiteOf(preamble));
     return new SecretKey({ bytes, values: loaded.values }, new AuthorityPublicKey<S>(loaded.publicKey));
   }
 
@@ -86,7 +73,7 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
       throw invalidArgument("delegate takes a list of field names");
     }
     const key = bytesOf(this);
-    return new SecretKey(await run(runnerForWork(key), this, "delegate", { key, fields }), this.publicKey);
+    return new SecretKey(await runnerForWork(key).call(ABE.delegate, { key, fields }, this), this.publicKey);
   }
 
   /**
@@ -98,8 +85,7 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
    */
   async outsource(): Promise<OutsourcedKey> {
     const key = bytesOf(this);
-    type Split = { transformKey: TransformKeyData; retrievalKey: RetrievalKeyData };
-    const { transformKey, retrievalKey } = await run<Split>(runnerForWork(key), this, "outsource", { key });
+    const { transformKey, retrievalKey } = await runnerForWork(key).call(ABE.outsource, { key }, this);
     return { transformKey: new TransformKey(transformKey), retrievalKey: new RetrievalKey(retrievalKey) };
   }
 }
@@ -139,7 +125,7 @@ export class TransformKey extends EncryptionKey {
 export async function loadTransformKey(form: StoredForm, runner?: Runner): Promise<TransformKey> {
   const { bytes, ...preamble } = unpackStored(form, "TransformKey");
   const input = { key: bytes };
-  return new TransformKey(await run(runner ?? runnerForWork(bytes), suiteOf(preamble), "loadTransformKey", input));
+  return new TransformKey(await (runner ?? runnerForWork(bytes)).call(ABE.loadTransformKey, input, suiteOf(preamble)));
 }
 
 /**
@@ -167,6 +153,6 @@ export class RetrievalKey extends EncryptionKey {
    */
   static async from(form: StoredForm): Promise<RetrievalKey> {
     const { bytes, ...preamble } = unpackStored(form, "RetrievalKey");
-    return new RetrievalKey(await run(runnerForWork(bytes), suiteOf(preamble), "loadRetrievalKey", { key: bytes }));
+    return new RetrievalKey(await runnerForWork(bytes).call(ABE.loadRetrievalKey, { key: bytes }, suiteOf(preamble)));
   }
 }

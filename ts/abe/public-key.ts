@@ -1,32 +1,14 @@
 /** What anyone needs to encrypt. */
 
 import { type Bytes, toHex } from "../engine/bytes.js";
+import { now } from "../engine/clock.js";
+import { deepFreeze } from "../engine/freeze.js";
 import type { CurveName } from "../engine/modules.js";
+import { ABE, type Origin, type PublicKeyData } from "../engine/operations/abe.js";
 import { readPreamble } from "../engine/preamble.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { Schema } from "../policy/index.js";
-import {
-  type EncryptionScheme,
-  frozen,
-  now,
-  type Placement,
-  policyArgument,
-  run,
-  runnerForWork,
-  suiteOf,
-} from "./suite.js";
-
-/** What the engine says of every key. */
-export interface Origin {
-  authority: Bytes;
-  placement: Placement;
-}
-
-/** What the engine says of a public key. */
-export interface PublicKeyData extends Origin {
-  bytes: Bytes;
-  schema?: Schema;
-}
+import { type EncryptionScheme, type Placement, policyArgument, runnerForWork, suiteOf } from "./suite.js";
 
 /**
  * The size of a policy under one public key.
@@ -76,7 +58,7 @@ export class AuthorityPublicKey<S extends Schema = Schema> extends EncryptionKey
   constructor(data: PublicKeyData) {
     super(data.bytes, data);
     this.id = toHex(data.authority);
-    this.schema = frozen(data.schema as S | undefined);
+    this.schema = deepFreeze(data.schema as S | undefined);
   }
 
   /**
@@ -88,7 +70,9 @@ export class AuthorityPublicKey<S extends Schema = Schema> extends EncryptionKey
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<AuthorityPublicKey<S>> {
     const { bytes, ...preamble } = unpackStored(form, "AuthorityPublicKey");
-    return new AuthorityPublicKey(await run(runnerForWork(bytes), suiteOf(preamble), "loadPublicKey", { key: bytes }));
+    return new AuthorityPublicKey(
+      await runnerForWork(bytes).call(ABE.loadPublicKey, { key: bytes }, suiteOf(preamble)),
+    );
   }
 
   /**
@@ -100,6 +84,6 @@ export class AuthorityPublicKey<S extends Schema = Schema> extends EncryptionKey
    */
   async cost(policy: string): Promise<EncryptionCost> {
     const key = bytesOf(this);
-    return run(runnerForWork(key, policyArgument(policy)), this, "cost", { key, policy, now: now() });
+    return runnerForWork(key, policyArgument(policy)).call(ABE.cost, { key, policy, now: now() }, this);
   }
 }

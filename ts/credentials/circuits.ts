@@ -1,9 +1,10 @@
 /** Circuit files run to megabytes, so each crosses into an instance once, and goes by a number after that. */
 
 import { invalidArgument } from "../engine/errors.js";
+import type { NumberedCircuit, WithCircuits } from "../engine/operations/login.js";
 import { newHandle, type Runner } from "../engine/runner.js";
 import type { Circuits } from "../policy/index.js";
-import { call, type Suite } from "./suite.js";
+import type { LoginSuite } from "./suite.js";
 
 const MAX_TEXTS = 256;
 const MAX_CHARACTERS = 128 * 1024 * 1024;
@@ -24,7 +25,7 @@ function numberOf(text: string): number {
   return number;
 }
 
-function listCircuits(circuits: Circuits = {}): { name: string; number: number; text: string }[] {
+function listCircuits(circuits: Circuits = {}): NumberedCircuit[] {
   if (Object.prototype.toString.call(circuits) !== "[object Object]") {
     throw invalidArgument("circuits must be an object from names to Bristol Fashion text");
   }
@@ -34,16 +35,22 @@ function listCircuits(circuits: Circuits = {}): { name: string; number: number; 
   });
 }
 
+function lacksCircuits(output: unknown): output is { lacksCircuits: true } {
+  return Object(output).lacksCircuits === true;
+}
+
 /** Calls an operation that takes `circuits`. It is sent their text only if it answers that it lacks one. */
-export async function callWithCircuits<Output>(
+export async function callWithCircuits<Input, Output>(
   runner: Runner,
-  suite: Suite,
-  verb: string,
-  input: object,
+  operation: WithCircuits<Input, Output>,
+  input: NoInfer<Input>,
+  suite: LoginSuite,
   circuits: Circuits | undefined,
 ): Promise<Output> {
   const whole = listCircuits(circuits);
   const brief = whole.map(({ name, number }) => ({ name, number }));
-  const output = await call<Output | "needs circuits">(runner, suite, verb, { ...input, circuits: brief });
-  return output === "needs circuits" ? call(runner, suite, verb, { ...input, circuits: whole }) : output;
+  const output = await runner.call(operation, { ...input, circuits: brief }, suite);
+  return lacksCircuits(output)
+    ? ((await runner.call(operation, { ...input, circuits: whole }, suite)) as Output)
+    : output;
 }

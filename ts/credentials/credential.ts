@@ -1,24 +1,13 @@
 /** What a holder keeps, and the holder's half of blind issuance. */
 
-import { type Bytes, webCrypto } from "../engine/bytes.js";
+import { webCrypto } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
+import { deepFreeze } from "../engine/freeze.js";
+import { type CredentialData, HOLDER, type StatementData } from "../engine/operations/credentials.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
-import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
-import { callOn, deepFreeze, madeByEngine } from "./suite.js";
-
-interface StatementData {
-  values: object;
-  expires: string;
-  linked: boolean;
-}
-
-/** A credential, as the engine describes it. */
-export interface CredentialData extends StatementData {
-  bytes: Bytes;
-  issuer: IssuerKeyData;
-  fields: string[];
-}
+import { IssuerPublicKey } from "./issuer-public-key.js";
+import { callOn, madeByEngine } from "./suite.js";
 
 /**
  * A blind issuance that waits for the issuer's response. It holds the credential's secrets, and cannot be stored.
@@ -74,7 +63,7 @@ export class Credential<S extends Schema = Schema> extends Stored {
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<Credential<S>> {
     const { bytes } = unpackStored(form, "Credential");
-    return new Credential(await callOn(bytes, "readCredential", { credential: bytes }));
+    return new Credential(await callOn(bytes, HOLDER.readCredential, { credential: bytes }));
   }
 
   /**
@@ -92,14 +81,14 @@ export class Credential<S extends Schema = Schema> extends Stored {
     const key = bytesOf(issuer);
     const secret = webCrypto().getRandomValues(new Uint8Array(32));
     const input = { key, offer: unpackStored(offer, "IssuanceOffer").bytes, secret };
-    const { request, values, expires } = await callOn<StatementData & { request: Bytes }>(key, "requestBlind", input);
+    const { request, values, expires } = await callOn(key, HOLDER.requestBlind, input);
     return {
       request,
       values: deepFreeze(values as Values<S>),
       expires,
       async finish(response) {
         const { bytes } = unpackStored(response, "IssuanceResponse");
-        return new Credential(await callOn(key, "finishBlind", { ...input, response: bytes }));
+        return new Credential(await callOn(key, HOLDER.finishBlind, { ...input, response: bytes }));
       },
     };
   }
@@ -137,6 +126,6 @@ export class Credential<S extends Schema = Schema> extends Stored {
       throw invalidArgument("delegate takes a list of field names");
     }
     const credential = bytesOf(this);
-    return new Credential(await callOn(credential, "delegate", { credential, fields }));
+    return new Credential(await callOn(credential, HOLDER.delegate, { credential, fields }));
   }
 }

@@ -1,22 +1,18 @@
 /** What an issuer publishes. */
 
-import { type Bytes, toHex } from "../engine/bytes.js";
+import { toHex } from "../engine/bytes.js";
+import { now } from "../engine/clock.js";
 import { invalidArgument } from "../engine/errors.js";
+import { deepFreeze } from "../engine/freeze.js";
 import type { CurveName } from "../engine/modules.js";
+import { HOLDER, type IssuerKeyData } from "../engine/operations/credentials.js";
+import { SERVER } from "../engine/operations/login.js";
 import { checkOptions } from "../engine/options.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { Circuits, Schema } from "../policy/index.js";
 import { callWithCircuits } from "./circuits.js";
-import { callOn, deepFreeze, type LoginScheme, madeByEngine, now, suiteOf } from "./suite.js";
-
-/** A public key, as the engine describes it. */
-export interface IssuerKeyData {
-  bytes: Bytes;
-  name: string;
-  schema: Schema;
-  id: Bytes;
-}
+import { callOn, type LoginScheme, madeByEngine, suiteOf } from "./suite.js";
 
 /**
  * What a login under some policy has to do.
@@ -66,7 +62,7 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<IssuerPublicKey<S>> {
     const { bytes } = unpackStored(form, "IssuerPublicKey");
-    return new IssuerPublicKey(await callOn(bytes, "readIssuerKey", { key: bytes }));
+    return new IssuerPublicKey(await callOn(bytes, HOLDER.readIssuerKey, { key: bytes }));
   }
 
   /**
@@ -80,6 +76,6 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
     const { circuits } = checkOptions(options, "cost", ["circuits"]);
     if (typeof policy !== "string") throw invalidArgument("The policy must be a string");
     const input = { issuers: [bytesOf(this)], policy, now: now() };
-    return callWithCircuits(runnerFor({ large: circuits !== undefined }), this, "cost", input, circuits);
+    return callWithCircuits(runnerFor({ large: circuits !== undefined }), SERVER.cost, input, this, circuits);
   }
 }

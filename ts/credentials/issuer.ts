@@ -1,17 +1,21 @@
 /** The party that certifies attributes. */
 
 import { type Bytes, toHex } from "../engine/bytes.js";
+import { now } from "../engine/clock.js";
 import { type AbkeError, invalidArgument } from "../engine/errors.js";
+import { LOGIN_CURVES, LOGIN_SCHEMES } from "../engine/generated/registry.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
-import { checkOptions, integerOption } from "../engine/options.js";
+import { ISSUER, type Issuance, type IssuerData } from "../engine/operations/credentials.js";
+import { checkOptions, choiceOption, integerOption } from "../engine/options.js";
 import { newHandle } from "../engine/runner.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { FlagName, Schema, Values } from "../policy/index.js";
-import { Credential, type CredentialData } from "./credential.js";
-import { type IssuerKeyData, IssuerPublicKey } from "./issuer-public-key.js";
+import { valuesArgument } from "../policy/values.js";
+import { Credential } from "./credential.js";
+import { IssuerPublicKey } from "./issuer-public-key.js";
 import { claimIn, type Ledger, ledgerOption, rememberOffer, takeOffer } from "./ledger.js";
-import { call, callOn, isLarge, type LoginScheme, madeByEngine, now, release } from "./suite.js";
+import { callOn, isLarge, type LoginScheme, madeByEngine } from "./suite.js";
 
 /**
  * The choices of `Issuer.create`. All but the ledger are fixed in the key.
@@ -71,18 +75,6 @@ export interface OfferOptions extends IssueOptions {
   timeout?: number;
 }
 
-interface IssuerData {
-  bytes: Bytes;
-  publicKey: IssuerKeyData;
-}
-
-/** The ledger ids that must be claimed before a blind request is signed. */
-interface Claims {
-  offer: Bytes;
-  offerInLedger: boolean;
-  link?: Bytes;
-}
-
 const OFFER_TIMEOUT_MS = 600_000;
 const LINK_PARTS = ["federation", "subject", "epoch"] as const;
 
@@ -120,10 +112,12 @@ export class Issuer<S extends Schema = Schema> extends Stored {
     const { name, schema, scheme = "elh" } = given;
     if (typeof name !== "string") throw invalidArgument('Issuer.create needs a name, such as "gov"');
     if (!schema) throw invalidArgument('Issuer.create needs a schema, such as { born: "date" }');
-    if (scheme !== "elh" && scheme !== "ibe") throw invalidArgument('scheme must be "elh" or "ibe"');
-    const suite = { curve: curveOption(given.curve), scheme };
+    const suite = {
+      curve: curveOption(given.curve, LOGIN_CURVES),
+      scheme: choiceOption(scheme, "scheme", LOGIN_SCHEMES),
+    };
     const ledger = ledgerOption(given.ledger);
-    return new Issuer(await call(runnerFor({ large: true }), suite, "createIssuer", { name, schema }), ledger);
+    return new Issuer(await runnerFor({ large: true }).call(ISSUER.createIssuer, { name, schema }, suite), ledger);
   }
 
   /**
@@ -136,7 +130,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
   static async from<S extends Schema = Schema>(form: StoredForm, options?: { ledger?: Ledger }): Promise<Issuer<S>> {
     const ledger = ledgerOption(checkOptions(options, "Issuer.from", ["ledger"]).ledger);
     const { bytes } = unpackStored(form, "Issuer");
-    return new Issuer(await callOn(bytes, "readIssuer", { issuer: bytes }), ledger);
+    return new Issuer(await callOn(bytes, ISSUER.readIssuer, { issuer: bytes }), ledger);
   }
 
   /**
@@ -155,11 +149,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
     options?: IssueOptions,
   ): Promise<Credential<Own>> {
     const input = this.#statement(values, checkOptions(options, "issue", ["expires", "link"]));
-    const { credential, link } = await callOn<{ credential: CredentialData; link?: Bytes }>(
-      input.issuer,
-      "issue",
-      input,
-    );
+    const { credential, link } = await callOn(input.issuer, ISSUER.issue, input);
     // The claim comes last, so that a bad value cannot spend the link. Until then the credential has not left here.
     try {
       if (link && !(await this.#claim(link))) throw spentLink();
@@ -187,7 +177,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
     const statement = this.#statement(values, rest);
     const deadline = statement.now + Math.ceil(integerOption(timeout, "timeout", 1) / 1000);
     const input = { ...statement, deadline, inLedger: this.#ledger !== undefined };
-    const { offer, id } = await callOn<{ offer: Bytes; id: Bytes }>(input.issuer, "offerBlind", input);
+    const { offer, id } = await callOn(input.issuer, ISSUER.offerBlind, input);
     if (!input.inLedger) rememberOffer(toHex(id), deadline, statement.now);
     return offer;
   }
@@ -206,19 +196,20 @@ export class Issuer<S extends Schema = Schema> extends Stored {
     const [issuer, suite, handle] = [bytesOf(this), this.publicKey, newHandle()];
     const runner = runnerFor({ large: isLarge(issuer) });
     try {
-      const claims = await call<Claims>(runner, suite, "checkBlind", { issuer, request: bytes, now: now(), handle });
+      const claims = await runner.call(ISSUER.checkBlind, { issuer, request: bytes, now: now(), handle }, suite);
       if (!(claims.offerInLedger ? await this.#claim(claims.offer) : takeOffer(toHex(claims.offer)))) {
         throw invalidArgument("This offer is spent, or another process made it with no ledger. Ask for a new offer");
       }
       if (claims.link && !(await this.#claim(claims.link))) throw spentLink();
-      return await call(runner, suite, "signBlind", { handle });
+      return await runner.call(ISSUER.signBlind, { handle }, suite);
     } catch (error) {
-      release(runner, suite, handle);
+      // A runner that has died took the state with it.
+      runner.call(ISSUER.discardBlind, { handle }, suite).catch(() => {});
       throw error;
     }
   }
 
-  #statement(values: unknown, { expires, link }: IssueOptions) {
+  #statement(values: unknown, { expires, link }: IssueOptions): Issuance {
     if (typeof values !== "object" || values === null) {
       throw invalidArgument("The values must be an object of attributes, or a list of flag names");
     }
@@ -229,7 +220,13 @@ export class Issuer<S extends Schema = Schema> extends Stored {
       this.#needLedger();
     }
     const parts = link && LINK_PARTS.map((part) => link[part]);
-    return { issuer: bytesOf(this), values, expires, link: parts, now: now() };
+    return {
+      issuer: bytesOf(this),
+      values: valuesArgument(values, this.publicKey.schema),
+      expires,
+      link: parts,
+      now: now(),
+    };
   }
 
   #needLedger(): Ledger {

@@ -12,12 +12,12 @@ declare module "*/generated/glue.js" {
     free(): void;
   }
   export interface Glue {
-    init(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-    initSync(source: { module: WebAssembly.Module }): unknown;
-    Task: new (request: Uint8Array) => Task;
+    init(source: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
+    initSync(source: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
+    Task: { new (request: Uint8Array): Task; takePeakBytes(): number; holdsState(): boolean };
   }
   /** A fresh copy of wasm-bindgen's glue, which serves one instance. */
-  export function createGlue(normalize: (text: string) => string): Glue;
+  export function createGlue(): Glue;
 }
 
 declare module "*/generated/worker-script.js" {

@@ -2,82 +2,128 @@
 
 import type { Bytes } from "./bytes.js";
 import { createGlue, type Glue } from "./generated/glue.js";
-import { normalize } from "./normalize.js";
+
+/** Memory never shrinks, so an instance that has grown past this, and no longer needs it, gives way to a new one. */
+const LARGE_MEMORY_BYTES = 64 * 1024 * 1024;
+const REVIEW_MS = 2000;
 
 export class Instance {
   readonly #Task: Glue["Task"];
-  #trapped = false;
+  readonly #memory: WebAssembly.Memory;
+  #usable = true;
+  #calls = 0;
+  #review: ReturnType<typeof setTimeout> | undefined;
+  #workedSinceReview = false;
+  readonly #onRetired: () => void;
 
-  private constructor(Task: Glue["Task"]) {
+  private constructor(Task: Glue["Task"], memory: WebAssembly.Memory, onRetired: () => void) {
     this.#Task = Task;
+    this.#memory = memory;
+    this.#onRetired = onRetired;
   }
 
-  static async start(module: WebAssembly.Module): Promise<Instance> {
-    const { init, Task } = createGlue(normalize);
-    await init({ module_or_path: module });
-    return new Instance(Task);
+  /** Its owner lets go of it in `onRetired`, so that its memory can be collected. */
+  static async start(module: WebAssembly.Module, onRetired: () => void): Promise<Instance> {
+    const { init, Task } = createGlue();
+    return new Instance(Task, (await init({ module_or_path: module })).memory, onRetired);
   }
 
-  static startSync(module: WebAssembly.Module): Instance {
-    const { initSync, Task } = createGlue(normalize);
-    initSync({ module });
-    return new Instance(Task);
+  static startSync(module: WebAssembly.Module, onRetired: () => void): Instance {
+    const { initSync, Task } = createGlue();
+    return new Instance(Task, initSync({ module }).memory, onRetired);
   }
 
-  /** A trap leaves memory in an unknown state, so nothing runs here again. */
-  get trapped(): boolean {
-    return this.#trapped;
+  /** False once it has retired, or a trap has left its memory in an unknown state. */
+  get usable(): boolean {
+    return this.#usable;
   }
 
-  /** Yields after each slice of the work, and returns the answer. It wipes the request. */
-  *slices(request: Uint8Array): Generator<void, Bytes> {
-    const task = this.#guard(() => new this.#Task(request));
-    request.fill(0);
-    for (;;) {
-      const answer = this.#guard(() => task.step());
-      if (answer) {
-        this.#guard(() => task.free());
-        return answer;
-      }
-      yield;
-    }
+  /**
+   * Admits a call, and wipes its request. Each `next` after that does a slice of the work, and the last returns the
+   * answer. `return` gives the work up.
+   */
+  begin(request: Uint8Array): Generator<void, Bytes | undefined> {
+    const slices = this.#slices(request);
+    slices.next();
+    return slices;
   }
 
   /** Does all the work at once. */
   run(request: Uint8Array): Bytes {
-    const slices = this.slices(request);
+    const slices = this.begin(request);
     for (;;) {
-      const slice = slices.next();
-      if (slice.done) return slice.value;
+      const { value } = slices.next();
+      if (value) return value;
     }
   }
 
+  *#slices(request: Uint8Array): Generator<void, Bytes | undefined> {
+    const task = this.#guard(() => new this.#Task(request));
+    request.fill(0);
+    this.#calls++;
+    try {
+      for (;;) {
+        yield;
+        const answer = this.#guard(() => task.step());
+        if (answer) return answer;
+      }
+    } finally {
+      this.#calls--;
+      if (this.#usable) this.#guard(() => task.free());
+      this.#workedSinceReview = true;
+      this.#reviewLater();
+    }
+  }
+
+  #reviewLater(): void {
+    if (this.#review || this.#memory.buffer.byteLength < LARGE_MEMORY_BYTES) return;
+    this.#review = setTimeout(() => this.#retireIfOversized(), REVIEW_MS);
+    this.#review.unref?.();
+  }
+
+  #retireIfOversized(): void {
+    this.#review = undefined;
+    if (!this.#usable) return;
+    const oversized = 3 * this.#Task.takePeakBytes() < this.#memory.buffer.byteLength;
+    if (oversized && !this.#calls && !this.#Task.holdsState()) {
+      // Its caches hold keys.
+      new Uint8Array(this.#memory.buffer).fill(0);
+      this.#retire();
+    } else if (this.#workedSinceReview) {
+      this.#workedSinceReview = false;
+      this.#reviewLater();
+    }
+  }
+
+  #retire(): void {
+    this.#usable = false;
+    this.#onRetired();
+  }
+
   #guard<T>(enter: () => T): T {
-    if (this.#trapped) throw new Error("another call trapped");
+    if (!this.#usable) throw new Error("another call trapped");
     try {
       return enter();
     } catch (error) {
-      this.#trapped = true;
+      this.#retire();
       throw error;
     }
   }
 }
 
-/** Keeps one working instance of each module, and starts another after a trap. */
+/** Keeps one usable instance of each module. */
 export class Instances {
   readonly #started = new Map<WebAssembly.Module, Promise<Instance>>();
 
   async of(module: WebAssembly.Module): Promise<Instance> {
-    const starting = this.#started.get(module) ?? Instance.start(module);
-    this.#started.set(module, starting);
-    try {
-      const instance = await starting;
-      if (!instance.trapped) return instance;
-    } catch (error) {
-      this.#started.delete(module);
-      throw error;
+    const forget = (): void => void this.#started.delete(module);
+    let starting = this.#started.get(module);
+    if (!starting) {
+      starting = Instance.start(module, forget);
+      this.#started.set(module, starting);
+      starting.catch(forget);
     }
-    if (this.#started.get(module) === starting) this.#started.delete(module);
-    return this.of(module);
+    const instance = await starting;
+    return instance.usable ? instance : this.of(module);
   }
 }

@@ -1,7 +1,9 @@
 /** The WebAssembly modules. Each is fetched by the first call that needs it, and compiled once. */
 
 import { fromBase64, webCrypto } from "./bytes.js";
-import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
+import { AbkeError, asAbkeError } from "./errors.js";
+import { CURVES, type SCHEMES } from "./generated/registry.js";
+import { choiceOption } from "./options.js";
 
 /**
  * A pairing-friendly curve. BLS12-381 gives about 120 bits of security, and the faster BN254 about 100.
@@ -9,46 +11,45 @@ import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
  * @example
  * const curve: CurveName = "bn254";
  */
-export type CurveName = "bls12-381" | "bn254";
+export type CurveName = keyof typeof CURVES;
+
+export type SchemeName = keyof typeof SCHEMES;
+
+export const CURVE_NAMES = /* @__PURE__ */ Object.keys(CURVES) as CurveName[];
+export const DEFAULT_CURVE = "bls12-381";
+
+/** What picks a module from a family. */
+export interface Suite {
+  readonly curve: CurveName;
+  readonly scheme?: SchemeName;
+}
 
 /** A literal `import()`, which bundlers turn into a separate download. */
 export type EngineModule = () => Promise<{ default: string }>;
 
-export const policyModule: EngineModule = () => import("./generated/policy.wasm.js");
+/** The modules that do one job, as a row of registry.json lists them. */
+export type ModuleFamily = (suite?: Suite) => EngineModule;
 
-/** What a page needs to hold an ELH credential and log in with it. */
-export const visitorModules: Record<CurveName, EngineModule> = {
-  "bls12-381": () => import("./generated/visitor-bls12-381.wasm.js"),
-  bn254: () => import("./generated/visitor-bn254.wasm.js"),
-};
+export function oneModule(module: EngineModule): ModuleFamily {
+  return () => module;
+}
 
-/** Everything of logins: issuers, servers and IBE too. */
-export const loginModules: Record<CurveName, EngineModule> = {
-  "bls12-381": () => import("./generated/login-bls12-381.wasm.js"),
-  bn254: () => import("./generated/login-bn254.wasm.js"),
-};
-
-/** The default encryption scheme alone. */
-export const abeModules: Record<CurveName, EngineModule> = {
-  "bls12-381": () => import("./generated/abe-bls12-381.wasm.js"),
-  bn254: () => import("./generated/abe-bn254.wasm.js"),
-};
-
-/** Every encryption scheme. */
-export const schemesModules: Record<CurveName, EngineModule> = {
-  "bls12-381": () => import("./generated/schemes-bls12-381.wasm.js"),
-  bn254: () => import("./generated/schemes-bn254.wasm.js"),
-};
-
-export const hazmatModules: Record<CurveName, EngineModule> = {
-  "bls12-381": () => import("./generated/hazmat-bls12-381.wasm.js"),
-  bn254: () => import("./generated/hazmat-bn254.wasm.js"),
-};
+/** A family that holds `only` some schemes leaves the others to a larger one. */
+export function modulesByCurve(
+  modules: Partial<Record<CurveName, EngineModule>>,
+  smaller?: { only: SchemeName[]; otherwise: ModuleFamily },
+): ModuleFamily {
+  return (suite = { curve: DEFAULT_CURVE }) => {
+    if (smaller && suite.scheme && !smaller.only.includes(suite.scheme)) return smaller.otherwise(suite);
+    const module = modules[suite.curve];
+    if (module) return module;
+    throw new AbkeError("UNSUPPORTED_VERSION", `This release has no ${suite.scheme} on the curve ${suite.curve}`);
+  };
+}
 
 /** Checks a caller's `curve` option. */
-export function curveOption(curve: unknown = "bls12-381"): CurveName {
-  if (curve === "bls12-381" || curve === "bn254") return curve;
-  throw invalidArgument('curve must be "bls12-381" or "bn254"');
+export function curveOption(curve: unknown = DEFAULT_CURVE, names: readonly CurveName[] = CURVE_NAMES): CurveName {
+  return choiceOption(curve, "curve", names);
 }
 
 const compiled = /* @__PURE__ */ new Map<EngineModule, Promise<WebAssembly.Module>>();

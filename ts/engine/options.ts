@@ -24,10 +24,12 @@ export function checkOptions<Options extends object>(
 
 /**
  * For a function that takes no options: give it the argument after the last, as `arguments[n]`. Anything that is not
- * an object of options passes, since `list.map` adds an index there, and a listener gets an event.
+ * a plain object passes, since `list.map` adds an index there, and a listener gets an event.
  */
 export function refuseOptions(surplus: unknown, subject: string): void {
-  if (couldHoldOptions(surplus)) checkOptions(surplus, subject, []);
+  if (!couldHoldOptions(surplus)) return;
+  const prototype = Object.getPrototypeOf(surplus);
+  if (!prototype || !Object.getPrototypeOf(prototype)) checkOptions(surplus, subject, []);
 }
 
 /** The longest delay that timers keep, and a bound on every count. */
@@ -36,6 +38,12 @@ const MAX_INTEGER = 2 ** 31 - 1;
 export function integerOption(value: unknown, name: string, min: number, max = MAX_INTEGER): number {
   if (typeof value === "number" && Number.isInteger(value) && value >= min && value <= max) return value;
   throw invalidArgument(`${name} must be a whole number from ${min} to ${max}`);
+}
+
+export function choiceOption<Name extends string>(value: unknown, option: string, names: readonly Name[]): Name {
+  const choice = names.find((name) => name === value);
+  if (!choice) throw invalidArgument(`${option} must be one of ${names.map((name) => `"${name}"`).join(", ")}`);
+  return choice;
 }
 
 export function checkFunction(value: unknown, name: string): void {

@@ -1,30 +1,41 @@
-/** Calls into WebAssembly on this thread. */
+/** Typed calls into WebAssembly. */
 
+import { abortError } from "./abort.js";
 import { type Bytes, webCrypto } from "./bytes.js";
 import { decodeData, encodeData } from "./data.js";
-import { type AbkeError, asAbkeError, type ErrorData, errorFromData } from "./errors.js";
-import { Instance, Instances } from "./instance.js";
-import { compile, type EngineModule } from "./modules.js";
-
-/** How long a call may keep the thread before it lets other work run. */
-const SLICE_MS = 12;
+import { AbkeError, asAbkeError, type ErrorData, errorFromData } from "./errors.js";
+import { Instance } from "./instance.js";
+import { compile, type EngineModule, type Suite } from "./modules.js";
+import type { Operation } from "./operations/operation.js";
+import { runHere } from "./scheduler.js";
 
 /** A place where operations run. State behind a handle stays with the runner that made it. */
 export interface Runner {
-  /** Reads `input` at once, so that the caller may then change it. Rejects only with an `AbkeError`. */
-  call<Output>(module: EngineModule, operation: string, input: object): Promise<Output>;
+  /**
+   * Runs an operation in the module that serves it for `suite`, until `signal` aborts. It reads `input` at once, so
+   * that the caller may then change it, and rejects only with an `AbkeError`.
+   */
+  call<Input, Output>(
+    operation: Operation<Input, Output>,
+    input: NoInfer<Input>,
+    suite?: Suite,
+    signal?: AbortSignal,
+  ): Promise<Output>;
 }
 
-export function encodeRequest(operation: string, input: object): Bytes {
+/** Runs an operation in one loaded module, and blocks. */
+export type CallSync = <Input, Output>(operation: Operation<Input, Output>, input: NoInfer<Input>) => Output;
+
+function encodeRequest(operation: string, input: unknown, suite?: Suite): Bytes {
   const seed = webCrypto().getRandomValues(new Uint8Array(32));
   try {
-    return encodeData({ operation, seed, input });
+    return encodeData({ operation, scheme: suite?.scheme, seed, input });
   } finally {
     seed.fill(0);
   }
 }
 
-export function decodeAnswer<Output>(answer: Uint8Array): Output {
+function decodeAnswer<Output>(answer: Uint8Array): Output {
   const { output, error } = decodeData(answer) as { output: Output; error?: ErrorData };
   answer.fill(0);
   if (error) throw errorFromData(error);
@@ -35,46 +46,19 @@ export function engineFailure(error: unknown): AbkeError {
   return asAbkeError(error, "INTERNAL", "abke's engine stopped, which is a bug. The next call starts a new one");
 }
 
-/** Unlike a timer, neither way is delayed in a background tab. */
-function nextTurn(): Promise<void> {
-  return new Promise((resolve) => {
-    if (typeof setImmediate === "function") {
-      setImmediate(resolve);
-      return;
-    }
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(undefined);
-  });
-}
-
-const instances = /* @__PURE__ */ new Instances();
-
-/** Runs an encoded request on this thread, in slices. */
-export async function runHere(module: WebAssembly.Module, request: Uint8Array): Promise<Bytes> {
-  const slices = (await instances.of(module)).slices(request);
-  let deadline = performance.now() + SLICE_MS;
-  for (;;) {
-    const slice = slices.next();
-    if (slice.done) return slice.value;
-    if (performance.now() < deadline) continue;
-    await nextTurn();
-    deadline = performance.now() + SLICE_MS;
-  }
-}
+type Run = (module: WebAssembly.Module, request: Bytes, signal: AbortSignal | undefined) => Promise<Uint8Array>;
 
 /** Makes a runner from a way to run encoded requests. */
-export function runnerOver(run: (module: WebAssembly.Module, request: Bytes) => Promise<Uint8Array>): Runner {
+export function runnerOver(run: Run): Runner {
   return {
-    async call<Output>(module: EngineModule, operation: string, input: object): Promise<Output> {
-      const request = encodeRequest(operation, input);
+    async call(operation, input, suite, signal) {
+      const request = encodeRequest(operation.name, input, suite);
       try {
-        return decodeAnswer<Output>(await run(await compile(module), request));
+        return decodeAnswer(await run(await compile(operation.modules(suite)), request, signal));
       } catch (error) {
-        throw engineFailure(error);
+        // A request that has moved to a worker is empty here.
+        if (request.length) request.fill(0);
+        throw signal?.aborted && !(error instanceof AbkeError) ? abortError(signal) : engineFailure(error);
       }
     },
   };
@@ -84,13 +68,17 @@ export function runnerOver(run: (module: WebAssembly.Module, request: Bytes) => 
 export const here: Runner = /* @__PURE__ */ runnerOver(runHere);
 
 /** Loads an instance of its own for calls that block. */
-export async function loadSync(module: EngineModule): Promise<<Output>(operation: string, input: object) => Output> {
+export async function loadSync(module: EngineModule): Promise<CallSync> {
   const code = await compile(module);
-  let instance = await Instance.start(code);
-  return <Output>(operation: string, input: object): Output => {
+  let instance: Instance | undefined;
+  const forget = (): void => {
+    instance = undefined;
+  };
+  instance = await Instance.start(code, forget);
+  return (operation, input) => {
     try {
-      if (instance.trapped) instance = Instance.startSync(code);
-      return decodeAnswer<Output>(instance.run(encodeRequest(operation, input)));
+      instance ??= Instance.startSync(code, forget);
+      return decodeAnswer(instance.run(encodeRequest(operation.name, input)));
     } catch (error) {
       throw engineFailure(error);
     }

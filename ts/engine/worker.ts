@@ -1,14 +1,15 @@
 /** Calls into WebAssembly in a worker. */
 
+import { onAbort } from "./abort.js";
 import type { Bytes } from "./bytes.js";
 import { AbkeError } from "./errors.js";
-import type { EngineModule } from "./modules.js";
-import { here, type Runner, runHere, runnerOver } from "./runner.js";
-import type { Job, Reply } from "./worker-main.js";
+import { here, type Runner, runnerOver } from "./runner.js";
+import { runHere } from "./scheduler.js";
+import type { Order, Reply } from "./worker-main.js";
 
 /** A started Web Worker or worker thread. */
 export interface Thread {
-  post(job: Job, transfer: ArrayBuffer[]): void;
+  post(order: Order, transfer: ArrayBuffer[]): void;
   terminate(): void;
 }
 
@@ -24,9 +25,9 @@ interface Waiter {
 export class WorkerRunner implements Runner {
   /** Whether the worker came up. */
   readonly started: Promise<boolean>;
+  readonly call = runnerOver((module, request, signal) => this.run(module, request, signal)).call;
   readonly #waiters = new Map<number, Waiter>();
   readonly #moduleIds = new Map<WebAssembly.Module, number>();
-  readonly #runner = runnerOver((module, request) => this.run(module, request));
   #thread: Thread | undefined;
   #lastId = 0;
   #dead = false;
@@ -54,21 +55,22 @@ export class WorkerRunner implements Runner {
     return this.#dead;
   }
 
-  call<Output>(module: EngineModule, operation: string, input: object): Promise<Output> {
-    return this.#runner.call(module, operation, input);
-  }
-
-  /** Runs an encoded request, which moves to the worker. */
-  async run(module: WebAssembly.Module, request: Bytes): Promise<Uint8Array> {
+  /** Runs an encoded request, which moves to the worker. Once `signal` aborts, the worker gives it up. */
+  async run(module: WebAssembly.Module, request: Bytes, signal?: AbortSignal): Promise<Uint8Array> {
     await this.started;
-    return new Promise((resolve, reject) => {
-      if (this.#dead) throw workerDied();
-      const id = ++this.#lastId;
-      const known = this.#moduleIds.get(module);
-      this.#moduleIds.set(module, known ?? id);
-      this.#waiters.set(id, { resolve, reject });
-      this.#thread?.post({ id, moduleId: known ?? id, module: known ? undefined : module, request }, [request.buffer]);
+    if (this.#dead) throw workerDied();
+    signal?.throwIfAborted();
+    const id = ++this.#lastId;
+    const known = this.#moduleIds.get(module);
+    this.#moduleIds.set(module, known ?? id);
+    const answer = new Promise<Uint8Array>((resolve, reject) => this.#waiters.set(id, { resolve, reject }));
+    this.#thread?.post({ id, moduleId: known ?? id, module: known ? undefined : module, request }, [request.buffer]);
+    if (!signal) return answer;
+    const forget = onAbort(signal, () => {
+      this.#thread?.post({ cancel: id }, []);
+      this.#waiters.get(id)?.reject(signal.reason);
     });
+    return answer.finally(forget);
   }
 
   terminate(): void {
@@ -102,7 +104,7 @@ export const startWebWorker: StartThread = (script, { reply, died }) => {
     died();
   };
   return {
-    post: (job, transfer) => worker.postMessage(job, transfer),
+    post: (order, transfer) => worker.postMessage(order, transfer),
     terminate() {
       worker.terminate();
       URL.revokeObjectURL(url);
@@ -121,9 +123,9 @@ export function runnerFor(job: { large: boolean }): Runner {
   if (!job.large || workersAreBlocked || typeof document === "undefined" || typeof Worker !== "function") return here;
   if (!pageWorker || pageWorker.dead) pageWorker = new WorkerRunner(startWebWorker);
   const worker = pageWorker;
-  return runnerOver(async (module, request) => {
-    if (await worker.started) return worker.run(module, request);
+  return runnerOver(async (module, request, signal) => {
+    if (await worker.started) return worker.run(module, request, signal);
     workersAreBlocked = true;
-    return runHere(module, request);
+    return runHere(module, request, signal);
   });
 }

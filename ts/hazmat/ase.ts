@@ -1,4 +1,6 @@
-import type { Call, KeyPair, LabelPair } from "./call.js";
+import type { ELH } from "../engine/operations/hazmat.js";
+import type { CallSync } from "../engine/runner.js";
+import type { KeyPair, LabelPair } from "./call.js";
 
 /**
  * Attribute-selective encryption: a sender encrypts two labels for each bit of a certified key. Its holder can
@@ -29,14 +31,15 @@ export interface Ase {
   project(secretKey: Uint8Array, indices: readonly number[]): KeyPair;
 }
 
-export function createAse(call: Call): Ase {
+export function createAse(call: CallSync, ase: typeof ELH): Ase {
   return {
-    setup: (bits) => call("setup", { bits }),
-    certify: (master, bits) => call("certify", { masterKey: master?.publicKey, masterSecret: master?.secretKey, bits }),
-    verify: (masterKey, publicKey) => call("verify", { masterKey, publicKey }),
-    encrypt: (masterKey, publicKey, labels) => call("encrypt", { masterKey, publicKey, labels }),
-    decrypt: (secretKey, ciphertext) => call("decrypt", { secretKey, ciphertext }),
-    unlink: (secretKey) => call("unlink", { secretKey }),
-    project: (secretKey, indices) => call("project", { secretKey, indices }),
+    setup: (bits) => call(ase.setup, { bits }),
+    certify: (master, bits) =>
+      call(ase.certify, { masterKey: master?.publicKey, masterSecret: master?.secretKey, bits }),
+    verify: (masterKey, publicKey) => call(ase.verify, { masterKey, publicKey }),
+    encrypt: (masterKey, publicKey, labels) => call(ase.encrypt, { masterKey, publicKey, labels }),
+    decrypt: (secretKey, ciphertext) => call(ase.decrypt, { secretKey, ciphertext }),
+    unlink: (secretKey) => call(ase.unlink, { secretKey }),
+    project: (secretKey, indices) => call(ase.project, { secretKey, indices }),
   };
 }

@@ -2,9 +2,6 @@
 
 import { invalidArgument } from "../engine/errors.js";
 
-/** Runs one operation of one part. */
-export type Call = <Output>(verb: string, input: object) => Output;
-
 /**
  * A public key and its secret. These bytes have no version, and are not for storage.
  *

@@ -1,5 +1,7 @@
 import { invalidArgument } from "../engine/errors.js";
-import { type Call, checkBigInt, type LabelPair } from "./call.js";
+import { GARBLING, type PredicateSource } from "../engine/operations/hazmat.js";
+import type { CallSync } from "../engine/runner.js";
+import { checkBigInt, type LabelPair } from "./call.js";
 
 /**
  * "The first output of this Bristol Fashion circuit equals `result`", which is 1 if left out.
@@ -52,18 +54,19 @@ export interface Garbling {
   verify(predicate: Predicate, garbled: Uint8Array, inputLabels: readonly LabelPair[]): Uint8Array | undefined;
 }
 
-function toSource(predicate: Predicate): object {
+function toSource(predicate: Predicate): PredicateSource {
   const result = checkBigInt(predicate?.result ?? 1n, "result");
   if (result < 0n) throw invalidArgument("result must not be negative");
   return { text: predicate?.circuit, result: Array.from(result.toString(2), (digit) => digit === "1").reverse() };
 }
 
-export function createGarbling(call: Call): Garbling {
+export function createGarbling(call: CallSync): Garbling {
   return {
-    describe: (predicate) => call("describe", { source: toSource(predicate) }),
-    garble: (predicate) => call("garble", { source: toSource(predicate) }),
+    describe: (predicate) => call(GARBLING.describe, { source: toSource(predicate) }),
+    garble: (predicate) => call(GARBLING.garble, { source: toSource(predicate) }),
     evaluate: (predicate, garbled, labels, bits) =>
-      call("evaluate", { source: toSource(predicate), garbled, labels, bits }),
-    verify: (predicate, garbled, inputLabels) => call("verify", { source: toSource(predicate), garbled, inputLabels }),
+      call(GARBLING.evaluate, { source: toSource(predicate), garbled, labels, bits }),
+    verify: (predicate, garbled, inputLabels) =>
+      call(GARBLING.verify, { source: toSource(predicate), garbled, inputLabels }),
   };
 }

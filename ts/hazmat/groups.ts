@@ -1,6 +1,8 @@
 import { toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
-import { type Call, checkArray, checkBigInt } from "./call.js";
+import { G1, G2, GT, SCALARS } from "../engine/operations/hazmat.js";
+import type { CallSync } from "../engine/runner.js";
+import { checkArray, checkBigInt } from "./call.js";
 
 /**
  * A point of G1 and a point of G2.
@@ -74,7 +76,7 @@ function toScalar(value: bigint, order: bigint): Uint8Array {
   return new Uint8Array(view.buffer);
 }
 
-function toColumns(pairs: readonly Pair[]): object {
+function toColumns(pairs: readonly Pair[]): { g1: Points; g2: Points } {
   if (checkArray(pairs, "pairs").some((pair) => !Array.isArray(pair) || pair.length !== 2)) {
     throw invalidArgument("Each pair must be [a point of G1, a point of G2]");
   }
@@ -93,33 +95,32 @@ interface Group {
   hashMany(messages: Points, domain: Uint8Array): Uint8Array[];
 }
 
-function createGroup(call: Call, order: bigint): Group {
-  const generator = call<Uint8Array>("generator", {});
+function createGroup(call: CallSync, group: typeof G1, order: bigint): Group {
+  const generator = call(group.generator, {});
   const size = generator.length;
   const split = (joined: Uint8Array): Uint8Array[] =>
     Array.from({ length: joined.length / size }, (_, index) => joined.slice(index * size, (index + 1) * size));
-  const terms = (points: Points, scalars: readonly bigint[]): object => ({
+  const terms = (points: Points, scalars: readonly bigint[]): { points: Points; scalars: Points } => ({
     points,
     scalars: checkArray(scalars, "scalars").map((scalar) => toScalar(scalar, order)),
   });
   return {
     generator,
-    sum: (points) => call("sum", { points }),
-    mul: (point, scalar) => call("mul", terms([point], [scalar])),
-    mulMany: (points, scalars) => split(call("mul", terms(points, scalars))),
-    combine: (points, scalars) => call("combine", terms(points, scalars)),
-    hash: (message, domain) => call("hash", { messages: [message], domain }),
-    hashMany: (messages, domain) => split(call("hash", { messages, domain })),
+    sum: (points) => call(group.sum, { points }),
+    mul: (point, scalar) => call(group.mul, terms([point], [scalar])),
+    mulMany: (points, scalars) => split(call(group.mul, terms(points, scalars))),
+    combine: (points, scalars) => call(group.combine, terms(points, scalars)),
+    hash: (message, domain) => call(group.hash, { messages: [message], domain }),
+    hashMany: (messages, domain) => split(call(group.hash, { messages, domain })),
   };
 }
 
-export function createGroups(part: (name: string) => Call): Groups {
-  const [scalar, gt] = [part("scalar"), part("gt")];
-  const order = toBigInt(scalar("largest", {})) + 1n;
-  const [g1, g2] = [createGroup(part("g1"), order), createGroup(part("g2"), order)];
+export function createGroups(call: CallSync): Groups {
+  const order = toBigInt(call(SCALARS.largest, {})) + 1n;
+  const [g1, g2] = [createGroup(call, G1, order), createGroup(call, G2, order)];
   return {
     order,
-    randomScalar: () => toBigInt(scalar("random", {})),
+    randomScalar: () => toBigInt(call(SCALARS.random, {})),
     g1: g1.generator,
     g1Sum: g1.sum,
     g1Mul: g1.mul,
@@ -134,10 +135,10 @@ export function createGroups(part: (name: string) => Call): Groups {
     g2Combine: g2.combine,
     hashToG2: g2.hash,
     hashToG2Many: g2.hashMany,
-    pairing: (p, q) => gt("pairing", toColumns([[p, q]])),
-    pairingProduct: (pairs) => gt("pairing", toColumns(pairs)),
-    pairingCheck: (pairs) => gt("isOne", toColumns(pairs)),
-    gtMul: (a, b) => gt("mul", { a, b }),
-    gtPow: (base, exponent) => gt("pow", { base, exponent: toScalar(exponent, order) }),
+    pairing: (p, q) => call(GT.pairing, toColumns([[p, q]])),
+    pairingProduct: (pairs) => call(GT.pairing, toColumns(pairs)),
+    pairingCheck: (pairs) => call(GT.isOne, toColumns(pairs)),
+    gtMul: (a, b) => call(GT.mul, { a, b }),
+    gtPow: (base, exponent) => call(GT.pow, { base, exponent: toScalar(exponent, order) }),
   };
 }

@@ -3,10 +3,11 @@
  * logins and encryption do, but nothing here stops an insecure use.
  */
 
-import { type CurveName, curveOption, hazmatModules } from "../engine/modules.js";
+import { hazmatModules } from "../engine/generated/families.js";
+import { type CurveName, curveOption } from "../engine/modules.js";
+import { ELH, IBE } from "../engine/operations/hazmat.js";
 import { loadSync } from "../engine/runner.js";
 import { type Ase, createAse } from "./ase.js";
-import type { Call } from "./call.js";
 import { createGarbling, type Garbling } from "./garbling.js";
 import { createGroups, type Groups } from "./groups.js";
 import { createSignatures, type Signatures } from "./signatures.js";
@@ -58,17 +59,14 @@ export async function loadCurve(curveName: CurveName = "bls12-381"): Promise<Cur
   const known = loaded.get(name);
   if (known) return known;
 
-  const engine = await loadSync(hazmatModules[name]);
-  const part = (prefix: string): Call => {
-    return (verb, input) => engine(`hazmat.${prefix}.${verb}`, input);
-  };
+  const call = await loadSync(hazmatModules({ curve: name }));
   const curve: Curve = Object.freeze({
     name,
-    ...createGroups(part),
-    signatures: createSignatures(part("signatures")),
-    elh: createAse(part("elh")),
-    ibe: createAse(part("ibe")),
-    garbling: createGarbling(part("garbling")),
+    ...createGroups(call),
+    signatures: createSignatures(call),
+    elh: createAse(call, ELH),
+    ibe: createAse(call, IBE),
+    garbling: createGarbling(call),
   });
   loaded.set(name, curve);
   return curve;

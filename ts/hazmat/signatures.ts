@@ -1,4 +1,6 @@
-import type { Call, KeyPair } from "./call.js";
+import { SIGNATURES } from "../engine/operations/hazmat.js";
+import type { CallSync } from "../engine/runner.js";
+import type { KeyPair } from "./call.js";
 
 /**
  * A signature, with what it signs and the key that should have made it.
@@ -31,11 +33,11 @@ export interface Signatures {
   verifyMany(claims: readonly SignatureClaim[]): boolean;
 }
 
-export function createSignatures(call: Call): Signatures {
+export function createSignatures(call: CallSync): Signatures {
   return {
-    keygen: () => call("keygen", {}),
-    sign: (secretKey, message) => call("sign", { secretKey, message }),
-    verify: (publicKey, message, signature) => call("verify", { claims: [{ publicKey, message, signature }] }),
-    verifyMany: (claims) => call("verify", { claims }),
+    keygen: () => call(SIGNATURES.keygen, {}),
+    sign: (secretKey, message) => call(SIGNATURES.sign, { secretKey, message }),
+    verify: (publicKey, message, signature) => call(SIGNATURES.verify, { claims: [{ publicKey, message, signature }] }),
+    verifyMany: (claims) => call(SIGNATURES.verify, { claims }),
   };
 }

@@ -2,10 +2,13 @@
 
 import { callWithCircuits } from "../credentials/circuits.js";
 import { Credential } from "../credentials/credential.js";
-import { call, isLarge, type LoginScheme, now, release, type Suite } from "../credentials/suite.js";
+import { isLarge, type LoginSuite } from "../credentials/suite.js";
 import { type Bytes, webCrypto } from "../engine/bytes.js";
-import { AbkeError, asAbkeError, type ErrorData, errorFromData, invalidArgument } from "../engine/errors.js";
-import type { CurveName } from "../engine/modules.js";
+import { now } from "../engine/clock.js";
+import { AbkeError, asAbkeError, errorFromData, invalidArgument } from "../engine/errors.js";
+import { type CurveName, DEFAULT_CURVE } from "../engine/modules.js";
+import { CLIENT, type Handle } from "../engine/operations/login.js";
+import type { Operation } from "../engine/operations/operation.js";
 import { newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
@@ -26,13 +29,6 @@ export interface RunOptions {
   approve(request: LoginRequest): Promise<boolean> | boolean;
 }
 
-interface Offer extends Suite {
-  issuers: string[];
-  policy: string;
-  /** Why the policy cannot be shown to anyone. */
-  unreadable?: ErrorData;
-}
-
 const FIRST_DECLINE_MS = 50;
 
 /**
@@ -50,9 +46,9 @@ function nextDeclineSlot(answeredAt: number): Promise<void> {
 const dropped = /* @__PURE__ */ new FinalizationRegistry<() => void>((free) => free());
 
 /** Made outside the class, so that it does not keep the login alive. */
-function releaser(runner: Runner, suites: readonly Suite[], handle: number): () => void {
+function releaser(runner: Runner, suites: readonly LoginSuite[], handle: number): () => void {
   return () => {
-    for (const suite of suites) release(runner, suite, handle);
+    for (const suite of suites) runner.call(CLIENT.discardClient, { handle }, suite).catch(() => {});
   };
 }
 
@@ -85,16 +81,17 @@ export class PreparedLogin {
   readonly #handle = newHandle();
   readonly #curves: readonly CurveName[];
   readonly #free: () => void;
-  #suite: Suite;
+  #suite: LoginSuite;
   #hello: Flight | undefined;
   #running = false;
 
   private constructor(runner: Runner, credentials: readonly Credential[]) {
     const curves = [...new Set(credentials.map(({ issuer }) => issuer.curve))];
-    const visitor = credentials.every(({ issuer }) => issuer.scheme === "elh");
+    // The scheme only picks the module, and the one that has IBE has ELH too.
+    const scheme = credentials.some(({ issuer }) => issuer.scheme === "ibe") ? "ibe" : "elh";
     this.#runner = runner;
-    this.#curves = curves.length ? curves : ["bls12-381"];
-    this.#suite = { curve: this.#curves[0] as CurveName, scheme: "elh", visitor };
+    this.#curves = curves.length ? curves : [DEFAULT_CURVE];
+    this.#suite = { curve: this.#curves[0] as CurveName, scheme };
     const suites = this.#curves.map((curve) => ({ ...this.#suite, curve }));
     this.#free = releaser(runner, suites, this.#handle);
     dropped.register(this, this.#free, this);
@@ -114,7 +111,7 @@ export class PreparedLogin {
       for (const curve of login.#curves) {
         const held = credentials.filter(({ issuer }) => issuer.curve === curve).map(bytesOf);
         const input = { handle: login.#handle, secret, credentials: held, serverKey, ahead };
-        login.#hello = await callWithCircuits(login.#runner, { ...login.#suite, curve }, "hello", input, circuits);
+        login.#hello = await callWithCircuits(login.#runner, CLIENT.hello, input, { ...login.#suite, curve }, circuits);
       }
       return login;
     } catch (error) {
@@ -133,9 +130,9 @@ export class PreparedLogin {
     this.#running = true;
     try {
       const key = await this.#answerOffer(link, await exchange(link, hello), options);
-      const commit = await this.#step<Flight>("commit", { message: await exchange(link, key) });
-      const reveal = await this.#step<Flight>("reveal", { message: await exchange(link, commit) });
-      return await this.#step("finish", { message: await exchange(link, reveal) });
+      const commit = await this.#step(CLIENT.commit, { message: await exchange(link, key) });
+      const reveal = await this.#step(CLIENT.reveal, { message: await exchange(link, commit) });
+      return await this.#step(CLIENT.finish, { message: await exchange(link, reveal) });
     } finally {
       this.#running = false;
       this.discard();
@@ -153,7 +150,7 @@ export class PreparedLogin {
   /** Returns the key message, or sends a decline and throws. */
   async #answerOffer(link: Link, message: Uint8Array, { audience, approve }: RunOptions): Promise<Flight> {
     const input = { message, audience, now: now() };
-    const { curve, scheme, issuers, policy, unreadable } = await this.#step<Offer>("readOffer", input);
+    const { curve, issuers, policy, unreadable } = await this.#step(CLIENT.readOffer, input);
 
     let refusal = unreadable && errorFromData(unreadable);
     try {
@@ -165,24 +162,24 @@ export class PreparedLogin {
     }
     const answeredAt = performance.now();
 
-    if (!refusal) await this.#moveTo(curve, scheme, input);
-    const answer = await this.#step<Flight & { declined: boolean }>(refusal ? "decline" : "answer", {});
+    // With no credential on the offer's curve, the first module finds none that fits, and declines.
+    if (!refusal && curve !== this.#suite.curve && this.#curves.includes(curve)) {
+      this.#suite = { ...this.#suite, curve };
+      await this.#step(CLIENT.readOffer, input);
+    }
+    const answer = refusal ? await this.#step(CLIENT.decline, {}) : await this.#step(CLIENT.answer, {});
     if (!answer.declined) return answer;
 
     await nextDeclineSlot(answeredAt);
     // The reason matters more to the caller than a server that has already gone.
     await link.send(answer.message, { declines: true }).catch(() => {});
-    throw refusal ?? errorFromData(await this.#step("explain", {}));
+    throw refusal ?? errorFromData(await this.#step(CLIENT.explain, {}));
   }
 
-  /** With no credential on the offer's curve, the first module finds none that fits, and declines. */
-  async #moveTo(curve: CurveName, scheme: LoginScheme, offer: object): Promise<void> {
-    const moves = curve !== this.#suite.curve && this.#curves.includes(curve);
-    this.#suite = { ...this.#suite, curve: moves ? curve : this.#suite.curve, scheme };
-    if (moves) await this.#step("readOffer", offer);
-  }
-
-  #step<Output>(verb: string, input: object): Promise<Output> {
-    return call(this.#runner, this.#suite, verb, { ...input, handle: this.#handle });
+  #step<Input extends Handle, Output>(
+    operation: Operation<Input, Output>,
+    input: NoInfer<Omit<Input, "handle">>,
+  ): Promise<Output> {
+    return this.#runner.call(operation, { ...input, handle: this.#handle } as Input, this.#suite);
   }
 }

@@ -1,13 +1,6 @@
 /** What both sides of the handshake share. docs/formats/handshake.md specifies the messages. */
 
-import type { Bytes } from "../engine/bytes.js";
-
-/** What a login leaves each side with, 32 bytes each. One side's `send` is the other's `receive`. */
-export interface SessionSecrets {
-  send: Bytes;
-  receive: Bytes;
-  exporter: Bytes;
-}
+export type { Flight, SessionSecrets } from "../engine/operations/login.js";
 
 /**
  * What a server asks of a visitor. Every part comes from the server, so show it as text.
@@ -29,12 +22,6 @@ export interface Link {
   /** After a message that `declines`, this resolves only once the link is gone, so that no later work can be timed. */
   send(message: Uint8Array, options?: { declines?: boolean }): Promise<void>;
   receive(maxBytes: number): Promise<Uint8Array>;
-}
-
-/** A message to send, and the most bytes that its answer may have. */
-export interface Flight {
-  message: Bytes;
-  maxNextBytes: number;
 }
 
 /** The length of a hello: a version, an X25519 share and an ML-KEM-768 key. */

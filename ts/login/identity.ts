@@ -1,19 +1,14 @@
 /** A server's signing key, and the public half that clients pin. */
 
-import { call, madeByEngine } from "../credentials/suite.js";
+import { madeByEngine } from "../credentials/suite.js";
 import type { Bytes } from "../engine/bytes.js";
+import { DEFAULT_CURVE, type Suite } from "../engine/modules.js";
+import { CLIENT, type IdentityData, SERVER } from "../engine/operations/login.js";
 import { here } from "../engine/runner.js";
 import { Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 
-interface IdentityData {
-  bytes: Bytes;
-  publicKey: { bytes: Bytes };
-}
-
 /** Ed25519 is the same in every login module. */
-function run<Output>(verb: string, input: object): Promise<Output> {
-  return call(here, { curve: "bls12-381", scheme: "elh", visitor: verb === "readServerKey" }, verb, input);
-}
+const SUITE: Suite = { curve: DEFAULT_CURVE, scheme: "ed25519" };
 
 /**
  * The public half of a `ServerIdentity`. A client that pins it logs in to no other server.
@@ -35,7 +30,7 @@ export class ServerKey extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from(form: StoredForm): Promise<ServerKey> {
-    return new ServerKey(await run("readServerKey", { key: unpackStored(form, "ServerKey").bytes }));
+    return new ServerKey(await here.call(CLIENT.readServerKey, { key: unpackStored(form, "ServerKey").bytes }, SUITE));
   }
 }
 
@@ -64,7 +59,7 @@ export class ServerIdentity extends Stored {
    * @throws `UNSUPPORTED_PLATFORM`
    */
   static async create(): Promise<ServerIdentity> {
-    return new ServerIdentity(await run("createIdentity", {}));
+    return new ServerIdentity(await here.call(SERVER.createIdentity, {}, SUITE));
   }
 
   /**
@@ -75,6 +70,8 @@ export class ServerIdentity extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from(form: StoredForm): Promise<ServerIdentity> {
-    return new ServerIdentity(await run("readIdentity", { identity: unpackStored(form, "ServerIdentity").bytes }));
+    return new ServerIdentity(
+      await here.call(SERVER.readIdentity, { identity: unpackStored(form, "ServerIdentity").bytes }, SUITE),
+    );
   }
 }

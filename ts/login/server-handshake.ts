@@ -2,9 +2,12 @@
 
 import { callWithCircuits } from "../credentials/circuits.js";
 import { IssuerPublicKey } from "../credentials/issuer-public-key.js";
-import { call, now, release, type Suite } from "../credentials/suite.js";
-import { type Bytes, toHex } from "../engine/bytes.js";
-import { type AbkeError, type ErrorData, errorFromData, invalidArgument } from "../engine/errors.js";
+import type { LoginSuite } from "../credentials/suite.js";
+import { toHex } from "../engine/bytes.js";
+import { now } from "../engine/clock.js";
+import { type AbkeError, errorFromData, invalidArgument } from "../engine/errors.js";
+import { type Challenged, SERVER, type Step, type TermsData } from "../engine/operations/login.js";
+import type { Operation } from "../engine/operations/operation.js";
 import { engineFailure, newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
@@ -21,9 +24,8 @@ export interface Terms {
 }
 
 type OpenTerms = Omit<Terms, "policy"> & { policy?: string | undefined };
-type Challenged = (Flight & { issuerKeys: { name: string; keyId: Bytes }[]; error?: undefined }) | { error: ErrorData };
 
-function suiteOfIssuers(issuers: unknown): Suite {
+function suiteOfIssuers(issuers: unknown): LoginSuite {
   if (
     !Array.isArray(issuers) ||
     !issuers.length ||
@@ -38,27 +40,26 @@ function suiteOfIssuers(issuers: unknown): Suite {
   throw invalidArgument(`A server's issuers must share one curve and one scheme, but ${difference}`);
 }
 
-function callWithTerms<Output>(runner: Runner, verb: string, terms: OpenTerms, more: object): Promise<Output> {
-  const { issuers, policy, audiences, circuits, identity } = terms;
-  const suite = suiteOfIssuers(issuers);
-  if (typeof policy !== "string" && (policy !== undefined || verb !== "checkTerms")) {
+function termsData({ issuers, policy, audiences, identity }: OpenTerms, needsPolicy = true): TermsData {
+  if (typeof policy !== "string" && (policy !== undefined || needsPolicy)) {
     throw invalidArgument("The policy must be a string");
   }
   if (identity !== undefined && !(identity instanceof ServerIdentity)) {
     throw invalidArgument("identity must be a ServerIdentity. Load a stored one with ServerIdentity.from");
   }
-  const input = { issuers: issuers.map(bytesOf), policy, audiences, identity: identity && bytesOf(identity) };
-  return callWithCircuits(runner, suite, verb, { ...input, ...more, now: now() }, circuits);
+  return { issuers: issuers.map(bytesOf), policy, audiences, identity: identity && bytesOf(identity), now: now() };
 }
 
 /** Refuses bad issuers, circuits or a bad policy, and fills that runner's caches for the first login. */
 export async function checkTerms(runner: Runner, terms: OpenTerms): Promise<void> {
-  await callWithTerms(runner, "checkTerms", terms, {});
+  const suite = suiteOfIssuers(terms.issuers);
+  await callWithCircuits(runner, SERVER.checkTerms, termsData(terms, false), suite, terms.circuits);
 }
 
 /** Adds one garbling to that runner's pool for this policy. False, with none added, when the pool is full. */
 export async function garbleAhead(runner: Runner, terms: Terms, poolSize: number): Promise<boolean> {
-  return callWithTerms(runner, "garbleAhead", terms, { poolSize });
+  const suite = suiteOfIssuers(terms.issuers);
+  return callWithCircuits(runner, SERVER.garbleAhead, { ...termsData(terms), poolSize }, suite, terms.circuits);
 }
 
 /** One visitor's login. Any error ends it and frees its state. */
@@ -66,14 +67,14 @@ export class ServerHandshake {
   /** The policy as offered: canonical, with `today` and `now` resolved. */
   readonly policy: string;
   readonly #runner: Runner;
-  readonly #suite: Suite;
+  readonly #suite: LoginSuite;
   readonly #handle: number;
   #maxNextBytes: number;
   #issuerKeys: { name: string; keyId: string }[] = [];
   /** The step in flight, which would put the state back after a discard that overtook it. */
   #step: Promise<unknown> = Promise.resolve();
 
-  private constructor(runner: Runner, suite: Suite, handle: number, offer: Flight & { policy: string }) {
+  private constructor(runner: Runner, suite: LoginSuite, handle: number, offer: Flight & { policy: string }) {
     this.#runner = runner;
     this.#suite = suite;
     this.#handle = handle;
@@ -88,7 +89,8 @@ export class ServerHandshake {
     hello: Uint8Array,
   ): Promise<{ handshake: ServerHandshake; offer: Uint8Array }> {
     const [suite, handle] = [suiteOfIssuers(terms.issuers), newHandle()];
-    const offer = await callWithTerms<Flight & { policy: string }>(runner, "offer", terms, { handle, message: hello });
+    const input = { ...termsData(terms), handle, message: hello };
+    const offer = await callWithCircuits(runner, SERVER.offer, input, suite, terms.circuits);
     return { handshake: new ServerHandshake(runner, suite, handle, offer), offer: offer.message };
   }
 
@@ -108,7 +110,7 @@ export class ServerHandshake {
       .map(async ({ handshake: leader }) => {
         const members = entries.filter(({ handshake }) => handshake.#goesWith(leader));
         const logins = members.map(({ handshake, message }) => ({ handle: handshake.#handle, message }));
-        const step = call<Challenged[]>(leader.#runner, leader.#suite, "challenge", { logins });
+        const step = leader.#runner.call(SERVER.challenge, { logins }, leader.#suite);
         for (const { handshake } of members) handshake.#step = step;
         try {
           const answers = await step;
@@ -135,20 +137,21 @@ export class ServerHandshake {
 
   /** Takes the one commitment, and opens the challenge. */
   async open(commit: Uint8Array): Promise<Uint8Array> {
-    const { message, maxNextBytes } = await this.#call<Flight>("open", commit);
+    const { message, maxNextBytes } = await this.#call(SERVER.open, commit);
     this.#maxNextBytes = maxNextBytes;
     return message;
   }
 
   /** Resolves only if the visitor had committed to the true labels. */
   async accept(reveal: Uint8Array): Promise<{ accept: Uint8Array; secrets: SessionSecrets }> {
-    return this.#call("accept", reveal);
+    return this.#call(SERVER.accept, reveal);
   }
 
   /** Frees the state. Safe at any time, and more than once. */
   discard(): void {
-    const free = (): void => release(this.#runner, this.#suite, this.#handle);
-    this.#step.then(free, free);
+    const free = (): Promise<void> => this.#runner.call(SERVER.discardServer, { handle: this.#handle }, this.#suite);
+    // A runner that has died took the state with it.
+    this.#step.then(free, free).catch(() => {});
   }
 
   #goesWith(other: ServerHandshake): boolean {
@@ -165,8 +168,8 @@ export class ServerHandshake {
     return answer.message;
   }
 
-  #call<Output>(verb: string, message: Uint8Array): Promise<Output> {
-    const step = call<Output>(this.#runner, this.#suite, verb, { handle: this.#handle, message });
+  #call<Output>(operation: Operation<Step, Output>, message: Uint8Array): Promise<Output> {
+    const step = this.#runner.call(operation, { handle: this.#handle, message }, this.#suite);
     this.#step = step;
     return step;
   }

@@ -1,8 +1,9 @@
 import { invalidArgument } from "../engine/errors.js";
-import { policyModule } from "../engine/modules.js";
+import { POLICY, type PolicySource, type Trial } from "../engine/operations/policy.js";
 import { checkOptions } from "../engine/options.js";
 import { here } from "../engine/runner.js";
 import type { Circuits, Explanation, FlagName, Schema, Values } from "./types.js";
+import { valuesArgument } from "./values.js";
 
 /**
  * The options of {@link Policy.parse}.
@@ -26,12 +27,6 @@ export interface EvaluateOptions {
   now?: Date | string | undefined;
 }
 
-interface Source {
-  text: string;
-  schema: Schema | undefined;
-  circuits: Circuits | undefined;
-}
-
 /**
  * A checked policy, for trying out and showing. Logins and encryption take its text.
  *
@@ -41,9 +36,9 @@ interface Source {
  * await parsed.evaluate({ nurse: true, clearance: 4 }); // true
  */
 export class Policy<S extends Schema = Schema> {
-  readonly #source: Source;
+  readonly #source: PolicySource;
 
-  private constructor(source: Source) {
+  private constructor(source: PolicySource) {
     if (typeof source?.text !== "string")
       throw invalidArgument("Make a Policy with `await Policy.parse(text, schema)`");
     this.#source = source;
@@ -65,7 +60,7 @@ export class Policy<S extends Schema = Schema> {
   ): Promise<Policy<S>> {
     if (typeof text !== "string") throw invalidArgument("A policy must be a string");
     const { circuits } = checkOptions(options, "Policy.parse", ["circuits"]);
-    const parsing = here.call<Omit<Source, "circuits">>(policyModule, "policy.parse", { text, schema, circuits });
+    const parsing = here.call(POLICY.parse, { text, schema, circuits });
     const copied = { ...circuits };
     return new Policy({ ...(await parsing), circuits: copied });
   }
@@ -77,8 +72,8 @@ export class Policy<S extends Schema = Schema> {
    * await parsed.evaluate({ born: "1990-04-01" }); // true
    * @throws `INVALID_ARGUMENT` for values that could not be issued under the schema.
    */
-  evaluate(values: Values<S> | readonly FlagName<S>[], options?: EvaluateOptions): Promise<boolean> {
-    return this.#judge("evaluate", values, options);
+  async evaluate(values: Values<S> | readonly FlagName<S>[], options?: EvaluateOptions): Promise<boolean> {
+    return here.call(POLICY.evaluate, this.#trial("evaluate", values, options));
   }
 
   /**
@@ -89,8 +84,8 @@ export class Policy<S extends Schema = Schema> {
    * // false, ["born <= today - 18 years"]
    * @throws `INVALID_ARGUMENT` for values that could not be issued under the schema.
    */
-  explain(values: Values<S> | readonly FlagName<S>[], options?: EvaluateOptions): Promise<Explanation> {
-    return this.#judge("explain", values, options);
+  async explain(values: Values<S> | readonly FlagName<S>[], options?: EvaluateOptions): Promise<Explanation> {
+    return here.call(POLICY.explain, this.#trial("explain", values, options));
   }
 
   /**
@@ -113,8 +108,8 @@ export class Policy<S extends Schema = Schema> {
     return this.#source.text;
   }
 
-  async #judge<Output>(verb: string, values: unknown, options: EvaluateOptions | undefined): Promise<Output> {
-    const { now = new Date() } = checkOptions(options, verb, ["now"]);
-    return here.call(policyModule, `policy.${verb}`, { ...this.#source, values, now });
+  #trial(subject: string, values: unknown, options: EvaluateOptions | undefined): Trial {
+    const { now = new Date() } = checkOptions(options, subject, ["now"]);
+    return { ...this.#source, values: valuesArgument(values, this.#source.schema), now };
   }
 }

@@ -3,9 +3,9 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { AbkeError } from "../engine/errors.js";
-import type { EngineModule } from "../engine/modules.js";
 import { integerOption } from "../engine/options.js";
-import { here, type Runner, runHere, runnerOver } from "../engine/runner.js";
+import { here, type Runner, runnerOver } from "../engine/runner.js";
+import { runHere } from "../engine/scheduler.js";
 import { type StartThread, WorkerRunner } from "../engine/worker.js";
 
 const MAX_WORKERS = 256;
@@ -33,8 +33,8 @@ export class PoolRunner implements Runner {
     const worker = new WorkerRunner(this.#startThread);
     this.#worker = worker;
     // Where threads are forbidden, as under Node's permission model, the work runs here in slices.
-    this.#runner = runnerOver(async (module, request) =>
-      (await worker.started) || this.#thread || this.#stopped ? worker.run(module, request) : runHere(module, request),
+    this.#runner = runnerOver(async (...job) =>
+      (await worker.started) || this.#thread || this.#stopped ? worker.run(...job) : runHere(...job),
     );
   }
 
@@ -45,7 +45,7 @@ export class PoolRunner implements Runner {
     thread.on("message", reply).on("messageerror", died).on("error", died).on("exit", died);
     if (!this.#calls) thread.unref();
     this.#thread = thread;
-    return { post: (job, transfer) => thread.postMessage(job, transfer), terminate: () => void thread.terminate() };
+    return { post: (order, transfer) => thread.postMessage(order, transfer), terminate: () => void thread.terminate() };
   };
 
   get dead(): boolean {
@@ -62,15 +62,15 @@ export class PoolRunner implements Runner {
     return this.#leases;
   }
 
-  async call<Output>(module: EngineModule, operation: string, input: object): Promise<Output> {
+  readonly call: Runner["call"] = async (operation, input, suite, signal) => {
     // Only a busy worker keeps the process alive.
     if (this.#calls++ === 0) this.#thread?.ref();
     try {
-      return await this.#runner.call<Output>(module, operation, input);
+      return await this.#runner.call(operation, input, suite, signal);
     } finally {
       if (--this.#calls === 0 && !this.dead) this.#thread?.unref();
     }
-  }
+  };
 
   /** Counts a job of several calls, until the returned function is called once. */
   lease(): () => void {

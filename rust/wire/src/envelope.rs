@@ -2,92 +2,20 @@
 //!
 //! `"abke" ‖ version ‖ kind ‖ curve ‖ scheme ‖ placement ‖ body ‖ checksum`
 
-use crate::{Code, Hash, Reader, Result, Writer};
+use crate::{Code, CurveId, Hash, Kind, Placement, Reader, Result, SchemeId, Writer};
 
 const MAGIC: &[u8; 4] = b"abke";
 const CHECKSUM_BYTES: usize = 16;
 
-/// The newest format that this release reads, and the one that it writes.
-pub const FORMAT_VERSION: u8 = 1;
+/// What a writer uses unless the object holds something that this format cannot, so that old readers can open it.
+const FIRST_VERSION: u8 = 1;
 
-/// An enum whose variants each have a byte in stored forms and a name in the API.
-macro_rules! registry {
-    ($(#[$doc:meta])* $name:ident { $($variant:ident = $byte:literal $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum $name { $(#[doc = $text] $variant = $byte,)* }
-
-        impl $name {
-            /// The name in the API and in messages.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
-            }
-
-            /// The variant of that name.
-            pub fn from_name(name: &str) -> Option<Self> {
-                match name { $($text => Some(Self::$variant),)* _ => None }
-            }
-
-            /// The variant that a stored byte stands for.
-            pub fn from_byte(byte: u8) -> Option<Self> {
-                match byte { $($byte => Some(Self::$variant),)* _ => None }
-            }
-        }
-    };
-}
-
-registry! {
-    /// What a stored object is.
-    Kind {
-        Issuer = 1 "Issuer",
-        IssuerPublicKey = 2 "IssuerPublicKey",
-        Credential = 3 "Credential",
-        IssuanceOffer = 4 "IssuanceOffer",
-        IssuanceRequest = 5 "IssuanceRequest",
-        IssuanceResponse = 6 "IssuanceResponse",
-        ServerIdentity = 7 "ServerIdentity",
-        ServerKey = 8 "ServerKey",
-        Authority = 16 "Authority",
-        AuthorityPublicKey = 17 "AuthorityPublicKey",
-        SecretKey = 18 "SecretKey",
-        TransformKey = 19 "TransformKey",
-        RetrievalKey = 20 "RetrievalKey",
-        Ciphertext = 21 "Ciphertext",
-        ShortCiphertext = 22 "ShortCiphertext",
-    }
-}
-
-registry! {
-    /// A pairing-friendly curve.
-    CurveId {
-        Bls12_381 = 1 "bls12-381",
-        Bn254 = 2 "bn254",
-    }
-}
-
-registry! {
-    /// A scheme for logins or for encryption.
-    SchemeId {
-        Elh = 1 "elh",
-        Ibe = 2 "ibe",
-        Ed25519 = 3 "ed25519",
-        Ac17Lu = 16 "ac17-lu",
-        Ac17 = 17 "ac17",
-        Wat11I = 18 "wat11-i",
-        Wat11Iv = 19 "wat11-iv",
-        Wat11IvG2 = 20 "wat11-iv-g2",
-        Rw13 = 21 "rw13",
-    }
-}
-
-registry! {
-    /// Which group each component of a scheme lives in.
-    Placement {
-        Only = 0 "only",
-        Encrypt = 1 "OE",
-        Keygen = 2 "OK",
-        Decrypt = 3 "OD",
-    }
+/// The item that a stored byte names. No release gives out 0, so it is damage, and any other number may be a newer one's.
+fn known<T>(reader: &Reader, what: &str, byte: u8, from_byte: fn(u8) -> Option<T>) -> Result<T> {
+    from_byte(byte).ok_or_else(|| match byte {
+        0 => reader.malformed(&format!("its {what} is 0")),
+        _ => Code::UnsupportedVersion.error(format!("This release does not know {what} {byte}. Upgrade abke")),
+    })
 }
 
 /// A curve, a scheme and a placement.
@@ -110,10 +38,11 @@ impl Suite {
     /// Reads [`Self::to_bytes`].
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let [curve, scheme, placement] = reader.array()?;
-        match (CurveId::from_byte(curve), SchemeId::from_byte(scheme), Placement::from_byte(placement)) {
-            (Some(curve), Some(scheme), Some(placement)) => Ok(Self { curve, scheme, placement }),
-            _ => Err(reader.malformed("it names an unknown curve or scheme")),
-        }
+        Ok(Self {
+            curve: known(reader, "curve", curve, CurveId::from_byte)?,
+            scheme: known(reader, "scheme", scheme, SchemeId::from_byte)?,
+            placement: known(reader, "placement", placement, Placement::from_byte)?,
+        })
     }
 }
 
@@ -132,7 +61,7 @@ impl Preamble {
 
     /// Writes the magic, the version, the kind and the suite.
     pub fn write(self, writer: &mut Writer) {
-        writer.raw(MAGIC).u8(FORMAT_VERSION).u8(self.kind as u8).raw(&self.suite.to_bytes());
+        writer.raw(MAGIC).u8(FIRST_VERSION).u8(self.kind as u8).raw(&self.suite.to_bytes());
     }
 
     /// Reads a preamble of the `expected` kind, and returns its suite.
@@ -141,18 +70,19 @@ impl Preamble {
         if reader.array().ok().as_ref() != Some(MAGIC) {
             return Err(wrong_kind("data that abke did not write"));
         }
-        match reader.u8()? {
-            FORMAT_VERSION => {}
-            0 => return Err(reader.malformed("its format version is 0")),
-            newer => {
-                let message = format!("Format version {newer} is newer than this release reads. Upgrade abke");
-                return Err(Code::UnsupportedVersion.error(message));
-            }
+        let [version, kind] = reader.array()?;
+        if version < FIRST_VERSION {
+            return Err(reader.malformed("its format version is 0"));
         }
-        match Kind::from_byte(reader.u8()?) {
-            Some(kind) if kind == expected => Suite::read(reader),
-            other => Err(wrong_kind(other.map_or("an unknown kind of object", Kind::name))),
+        let kind = known(reader, "kind", kind, Kind::from_byte)?;
+        if version > kind.newest_version() {
+            let message = format!("Format version {version} is newer than this release reads. Upgrade abke");
+            return Err(Code::UnsupportedVersion.error(message));
         }
+        if kind != expected {
+            return Err(wrong_kind(kind.name()));
+        }
+        Suite::read(reader)
     }
 }
 

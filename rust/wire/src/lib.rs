@@ -9,14 +9,16 @@ mod error;
 mod hash;
 pub mod limits;
 mod reader;
+mod registry;
 mod slices;
 mod writer;
 
 pub use cache::Cache;
 pub use data::Data;
-pub use envelope::{CurveId, FORMAT_VERSION, Kind, Placement, Preamble, SchemeId, Suite, open_stored, seal_stored};
+pub use envelope::{Preamble, Suite, open_stored, seal_stored};
 pub use error::{Code, Error, Result};
 pub use hash::{Digest, Hash, Rng};
 pub use reader::Reader;
+pub use registry::{CurveId, Kind, Placement, SchemeId};
 pub use slices::{block_on, in_slices, pause, try_in_slices};
 pub use writer::Writer;

@@ -1,3 +1,4 @@
+import { signalOption } from "../../engine/abort.js";
 import { AbkeError } from "../../engine/errors.js";
 import { checkOptions, integerOption } from "../../engine/options.js";
 import type { EncryptOptions } from "../encrypt.js";
@@ -5,7 +6,6 @@ import { aadOption } from "../file.js";
 import { openHeader } from "../header.js";
 import type { OutsourcedKey, SecretKey } from "../keys.js";
 import { openPayload, payloadLength } from "../payload.js";
-import { signalOption } from "../stream/abort.js";
 import { Input } from "../stream/input.js";
 import { type Producer, produceStream, produceWhole } from "../stream/job.js";
 import { HttpProxy, type HttpProxyOptions } from "./http-proxy.js";

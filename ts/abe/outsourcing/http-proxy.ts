@@ -1,12 +1,12 @@
 /** A client of `createProxy`. It trusts the proxy with the transform key, and with nothing else. */
 
+import { onAbort, unlessAborted } from "../../engine/abort.js";
 import type { Bytes } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { integerOption } from "../../engine/options.js";
 import { bytesOf } from "../../engine/stored.js";
 import { readHeader } from "../file.js";
 import type { TransformKey } from "../keys.js";
-import { onAbort, unlessAborted } from "../stream/abort.js";
 import { Input } from "../stream/input.js";
 import type { Transformer } from "./open.js";
 import { BYTES_TYPE, KEYS_PATH, MAX_REFUSAL_BYTES, UNKNOWN_KEY_STATUS } from "./protocol.js";

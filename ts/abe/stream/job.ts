@@ -1,8 +1,8 @@
 /** Each operation on files is written once, as a job. This runs a job on whole bytes or as a stream. */
 
+import { abortError, onAbort, unlessAborted } from "../../engine/abort.js";
 import { type Bytes, concat, isBytes } from "../../engine/bytes.js";
 import { AbkeError, asAbkeError, invalidArgument } from "../../engine/errors.js";
-import { abortError, onAbort, unlessAborted } from "./abort.js";
 import { Input, snapshotOf } from "./input.js";
 import { Queue } from "./queue.js";
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { BYTES_TYPE } from "../../abe/outsourcing/protocol.js";
-import { onAbort } from "../../abe/stream/abort.js";
+import { onAbort } from "../../engine/abort.js";
 import { isBytes } from "../../engine/bytes.js";
 import { AbkeError } from "../../engine/errors.js";
 import type { ProxyLimits } from "./options.js";

@@ -3,7 +3,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream/promises";
 import { KEYS_PATH } from "../../abe/outsourcing/protocol.js";
-import { unlessAborted } from "../../abe/stream/abort.js";
+import { unlessAborted } from "../../engine/abort.js";
 import { asAbkeError } from "../../engine/errors.js";
 import type { Settings } from "./options.js";
 import { busy, Refusal, refusalFor, refuse } from "./refusals.js";

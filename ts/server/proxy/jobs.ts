@@ -1,4 +1,4 @@
-import { onAbort } from "../../abe/stream/abort.js";
+import { onAbort } from "../../engine/abort.js";
 import type { Runner } from "../../engine/runner.js";
 import { WorkerPool } from "../worker-pool.js";
 import { busy } from "./refusals.js";

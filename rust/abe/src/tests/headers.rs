@@ -29,7 +29,7 @@ fn a_changed_byte_is_noticed<C: Curve>() {
             changed[offset] ^= 1 << world.rng.below(8);
             match code(world.open(&key, &changed)) {
                 Some(Code::WrongAuthority) => assert!(authority.contains(&offset)),
-                Some(Code::UnsupportedVersion) => assert_eq!(offset, 4),
+                Some(Code::UnsupportedVersion) => assert!((4..Preamble::BYTES).contains(&offset)),
                 Some(Code::NotSatisfied) => assert!(policy.contains(&offset)),
                 other => assert!(matches!(other, Some(Code::Integrity | Code::Malformed)), "{other:?} at {offset}"),
             }

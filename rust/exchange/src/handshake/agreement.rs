@@ -1,12 +1,14 @@
 //! The hybrid key agreement: X25519 and ML-KEM-768, so that an eavesdropper has to break both.
 
-use abke_wire::{Code, FORMAT_VERSION, Reader, Result, Rng};
+use abke_wire::{Code, Reader, Result, Rng};
 use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
 use x25519_dalek::{PublicKey, StaticSecret};
 use zeroize::Zeroizing;
 
 use super::conversation::{Conversation, Role};
 
+/// The first byte of a hello. It moves apart from the versions of stored objects.
+const PROTOCOL_VERSION: u8 = 1;
 const KEM_KEY_BYTES: usize = 1184;
 const KEM_CIPHERTEXT_BYTES: usize = 1088;
 
@@ -36,7 +38,7 @@ impl ClientShare {
         let exponent = StaticSecret::from(rng.bytes::<32>());
         let kem = Box::new(DecapsulationKey768::from_seed(rng.bytes::<64>().into()));
         let share = PublicKey::from(&exponent);
-        let hello = [&[FORMAT_VERSION][..], share.as_bytes(), &kem.encapsulation_key().to_bytes()].concat();
+        let hello = [&[PROTOCOL_VERSION][..], share.as_bytes(), &kem.encapsulation_key().to_bytes()].concat();
         Self { exponent, kem, hello }
     }
 
@@ -53,7 +55,7 @@ impl ClientShare {
 pub(super) fn answer_hello(hello: &[u8], rng: &mut Rng) -> Result<(Conversation, Vec<u8>)> {
     let mut reader = Reader::new(hello, "hello");
     match reader.u8()? {
-        FORMAT_VERSION => {}
+        PROTOCOL_VERSION => {}
         0 => return Err(reader.malformed("its version is 0")),
         newer => {
             let message =

@@ -6,10 +6,16 @@ use abke_exchange::{Credential, Issuer, IssuerKey, Statement, link_digest};
 use abke_policy::Schema;
 use abke_wire::{Code, Data, Result, Rng};
 
-use super::{Scheme, store};
+use super::caches::{self, LoginScheme};
 use crate::SelectedCurve;
+use crate::handles::Handles;
 
 type BlindScheme = Elh<SelectedCurve>;
+
+thread_local! {
+    /// Requests that have been checked, and wait for the ledger's answer.
+    static PROVEN: Handles<ProvenRequest<SelectedCurve>> = const { Handles::new() };
+}
 
 fn describe_key(key: &IssuerKey<SelectedCurve>) -> Data {
     Data::record([
@@ -20,7 +26,7 @@ fn describe_key(key: &IssuerKey<SelectedCurve>) -> Data {
     ])
 }
 
-fn describe_issuer<A: Scheme>(issuer: &Issuer<A>) -> Data {
+fn describe_issuer<A: LoginScheme>(issuer: &Issuer<A>) -> Data {
     Data::record([("bytes", issuer.to_stored().into()), ("publicKey", describe_key(issuer.key()))])
 }
 
@@ -33,7 +39,7 @@ fn describe_statement(statement: &Statement, more: Vec<(&str, Data)>) -> Data {
     Data::record(properties.into_iter().chain(more))
 }
 
-async fn describe_credential<A: Scheme>(credential: &Credential<A>) -> Data {
+async fn describe_credential<A: LoginScheme>(credential: &Credential<A>) -> Data {
     let more = vec![
         ("bytes", credential.to_stored().await.into()),
         ("issuer", describe_key(credential.issuer())),
@@ -42,8 +48,8 @@ async fn describe_credential<A: Scheme>(credential: &Credential<A>) -> Data {
     describe_statement(credential.statement(), more)
 }
 
-fn issuer<A: Scheme>(input: &Data) -> Result<Issuer<A>> {
-    Issuer::from_stored(input.get("issuer").bytes()?, &store::keyring())
+fn issuer<A: LoginScheme>(input: &Data) -> Result<Issuer<A>> {
+    Issuer::from_stored(input.get("issuer").bytes()?, &caches::keyring())
 }
 
 fn statement(key: &IssuerKey<SelectedCurve>, input: &Data) -> Result<Statement> {
@@ -52,40 +58,40 @@ fn statement(key: &IssuerKey<SelectedCurve>, input: &Data) -> Result<Statement> 
     Statement::new(key.schema(), input.get("values"), input.get("expires"), link, input.get("now").integer()?)
 }
 
-pub async fn create_issuer<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
+pub async fn create_issuer<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
     let schema = Schema::from_data(input.get("schema"))?;
     Ok(describe_issuer(&Issuer::<A>::create(input.get("name").text()?, schema, rng).await?))
 }
 
-pub async fn read_issuer<A: Scheme>(input: &Data) -> Result<Data> {
+pub async fn read_issuer<A: LoginScheme>(input: &Data) -> Result<Data> {
     let issuer = issuer::<A>(input)?;
     issuer.check().await.map(|()| describe_issuer(&issuer))
 }
 
-pub async fn read_issuer_key<A: Scheme>(input: &Data) -> Result<Data> {
-    let key = store::keyring().read::<A>(input.get("key").bytes()?)?;
+pub async fn read_issuer_key<A: LoginScheme>(input: &Data) -> Result<Data> {
+    let key = caches::keyring().read::<A>(input.get("key").bytes()?)?;
     key.master().check().await.map(|()| describe_key(&key))
 }
 
-pub async fn issue<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
+pub async fn issue<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
     let issuer = issuer::<A>(input)?;
     let credential = issuer.issue(statement(issuer.key(), input)?, rng).await?;
     let link = credential.statement().link.map(|link| issuer.key().link_claim::<A>(&link));
     Ok(Data::record([("credential", describe_credential(&credential).await), ("link", link.into())]))
 }
 
-pub async fn read_credential<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
-    let credential = Credential::<A>::import(input.get("credential").bytes()?, &store::keyring(), rng).await?;
+pub async fn read_credential<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
+    let credential = Credential::<A>::import(input.get("credential").bytes()?, &caches::keyring(), rng).await?;
     Ok(describe_credential(&credential).await)
 }
 
-pub async fn delegate<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
-    let parent = store::credential::<A>(input.get("credential").bytes()?).await?;
+pub async fn delegate<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
+    let parent = caches::credential::<A>(input.get("credential").bytes()?).await?;
     Ok(describe_credential(&parent.delegate(&input.get("fields").each(Data::text)?, rng).await?).await)
 }
 
-fn require_blind_scheme(input: &Data) -> Result<()> {
-    if input.get("scheme").text()? == "elh" {
+pub fn require_blind_scheme(scheme: &str) -> Result<()> {
+    if scheme == "elh" {
         return Ok(());
     }
     let message = "Blind issuance is for the \"elh\" scheme. An \"ibe\" issuer cannot recognise logins, so use issue";
@@ -93,7 +99,6 @@ fn require_blind_scheme(input: &Data) -> Result<()> {
 }
 
 pub fn offer_blind(input: &Data, rng: &mut Rng) -> Result<Data> {
-    require_blind_scheme(input)?;
     let issuer = issuer::<BlindScheme>(input)?;
     let (deadline, in_ledger) = (input.get("deadline").integer()?, input.get("inLedger").bool()?);
     let (offer, id) = issuer.offer(&Terms { statement: statement(issuer.key(), input)?, deadline, in_ledger }, rng)?;
@@ -101,8 +106,7 @@ pub fn offer_blind(input: &Data, rng: &mut Rng) -> Result<Data> {
 }
 
 async fn applicant(input: &Data) -> Result<Applicant<'_, SelectedCurve>> {
-    require_blind_scheme(input)?;
-    let key = store::keyring().read::<BlindScheme>(input.get("key").bytes()?)?;
+    let key = caches::keyring().read::<BlindScheme>(input.get("key").bytes()?)?;
     Applicant::new(key, input.get("offer").bytes()?, &input.get("secret").array()?).await
 }
 
@@ -112,7 +116,6 @@ pub async fn request_blind(input: &Data, rng: &mut Rng) -> Result<Data> {
 }
 
 pub async fn check_blind(input: &Data) -> Result<Data> {
-    require_blind_scheme(input)?;
     let (request, now) = (input.get("request").bytes()?, input.get("now").integer()?);
     let proven = issuer::<BlindScheme>(input)?.check_request(request, now).await?;
     let claims = Data::record([
@@ -120,11 +123,15 @@ pub async fn check_blind(input: &Data) -> Result<Data> {
         ("offerInLedger", proven.in_ledger.into()),
         ("link", proven.link_claim.into()),
     ]);
-    store::put(input, proven).map(|()| claims)
+    PROVEN.with(|requests| requests.put(input, proven)).map(|()| claims)
 }
 
 pub async fn sign_blind(input: &Data) -> Result<Data> {
-    store::take::<ProvenRequest<SelectedCurve>>(input)?.sign().await.map(Data::from)
+    PROVEN.with(|requests| requests.take(input))?.sign().await.map(Data::from)
+}
+
+pub fn discard_blind(input: &Data) -> Result<Data> {
+    PROVEN.with(|requests| requests.discard(input))
 }
 
 pub async fn finish_blind(input: &Data, rng: &mut Rng) -> Result<Data> {

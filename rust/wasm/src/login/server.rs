@@ -6,17 +6,42 @@ use abke_exchange::handshake::{Demand, Garbled, Issuers};
 use abke_policy::login::Circuits;
 use abke_wire::{Data, Result, Rng};
 
-use super::{Scheme, describe_flight, describe_secrets, store};
+use super::caches::{self, LoginScheme};
+use super::describe::{describe_flight, describe_secrets};
 use crate::SelectedCurve;
+use crate::handles::{Handles, out_of_turn};
 
-pub fn issuers<A: Scheme>(input: &Data) -> Result<Issuers<SelectedCurve>> {
-    Issuers::new(input.get("issuers").each(|stored| store::keyring().read::<A>(stored.bytes()?))?)
+/// What the server has sent last.
+enum State {
+    Offer(ExpectKey<SelectedCurve>),
+    Challenge(ExpectCommit),
+    Opening(ExpectReveal),
+}
+
+thread_local! {
+    static LOGINS: Handles<State> = const { Handles::new() };
+}
+
+fn put(input: &Data, state: State) -> Result<()> {
+    LOGINS.with(|logins| logins.put(input, state))
+}
+
+fn take(input: &Data) -> Result<State> {
+    LOGINS.with(|logins| logins.take(input))
+}
+
+pub fn discard(input: &Data) -> Result<Data> {
+    LOGINS.with(|logins| logins.discard(input))
+}
+
+pub fn issuers<A: LoginScheme>(input: &Data) -> Result<Issuers<SelectedCurve>> {
+    Issuers::new(input.get("issuers").each(|stored| caches::keyring().read::<A>(stored.bytes()?))?)
 }
 
 async fn demand(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circuits) -> Result<Demand<SelectedCurve>> {
     let audiences = input.get("audiences").optional().map(|list| list.each(|origin| origin.text().map(String::from)));
     let (policy, now) = (input.get("policy").text()?, input.get("now").integer()?);
-    Demand::new(issuers, policy, circuits, audiences.transpose()?.unwrap_or_default(), now, &store::compiler()).await
+    Demand::new(issuers, policy, circuits, audiences.transpose()?.unwrap_or_default(), now, &caches::compiler()).await
 }
 
 pub async fn cost(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circuits) -> Result<Data> {
@@ -25,7 +50,7 @@ pub async fn cost(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circ
     Ok(Data::record([("inputBits", input_bits.into()), ("andGates", demand.program().and_gates().into())]))
 }
 
-pub async fn check_terms<A: Scheme>(input: &Data, circuits: &Circuits) -> Result<Data> {
+pub async fn check_terms<A: LoginScheme>(input: &Data, circuits: &Circuits) -> Result<Data> {
     let issuers = issuers::<A>(input)?;
     if input.get("policy").optional().is_some() {
         let demand = demand(issuers, input, circuits).await?;
@@ -42,40 +67,45 @@ pub async fn garble_ahead(
     rng: &mut Rng,
 ) -> Result<Data> {
     let demand = demand(issuers, input, circuits).await?;
-    let has_room = store::pool_has_room(demand.program(), input.get("poolSize").index()?);
+    let has_room = caches::pool_has_room(demand.program(), input.get("poolSize").index()?);
     if has_room {
-        store::add_to_pool(demand.program(), Garbled::new(demand.program(), rng).await);
+        caches::add_to_pool(demand.program(), Garbled::new(demand.program(), rng).await);
     }
     Ok(has_room.into())
 }
 
-pub async fn offer<A: Scheme>(input: &Data, circuits: &Circuits, rng: &mut Rng) -> Result<Data> {
+pub async fn offer<A: LoginScheme>(input: &Data, circuits: &Circuits, rng: &mut Rng) -> Result<Data> {
     let greeted = Greeted::new(input.get("message").bytes()?, rng)?;
     let identity = input.get("identity").optional().map(|key| ServerIdentity::from_stored(key.bytes()?)).transpose()?;
     let demand = demand(issuers::<A>(input)?, input, circuits).await?;
     let policy = demand.offer().policy.as_str().into();
     let (state, flight) = greeted.offer::<A>(demand, identity.as_ref())?;
-    store::put(input, state).map(|()| describe_flight(flight, Some(("policy", policy))))
+    put(input, State::Offer(state)).map(|()| describe_flight(flight, Some(("policy", policy))))
 }
 
-async fn read_keys<A: Scheme>(login: &Data) -> Result<Presented<SelectedCurve>> {
-    store::take::<ExpectKey<SelectedCurve>>(login)?.read_keys::<A>(login.get("message").bytes()?).await
+async fn read_keys<A: LoginScheme>(login: &Data) -> Result<Presented<SelectedCurve>> {
+    let State::Offer(state) = take(login)? else { return Err(out_of_turn()) };
+    state.read_keys::<A>(login.get("message").bytes()?).await
 }
 
-async fn challenge_one<A: Scheme>(login: &Data, keys: Result<Certified<SelectedCurve>>, rng: &mut Rng) -> Result<Data> {
+async fn challenge_one<A: LoginScheme>(
+    login: &Data,
+    keys: Result<Certified<SelectedCurve>>,
+    rng: &mut Rng,
+) -> Result<Data> {
     let keys = keys?;
     let used = keys.issuers().map(|key| Data::record([("name", key.name().into()), ("keyId", (*key.id()).into())]));
     let used = Data::list(used);
-    let garbled = match store::take_from_pool(keys.program()) {
+    let garbled = match caches::take_from_pool(keys.program()) {
         Some(garbled) => garbled,
         None => Garbled::new(keys.program(), rng).await,
     };
     let (state, flight) = keys.challenge::<A>(garbled).await?;
-    store::put(login, state).map(|()| describe_flight(flight, Some(("issuerKeys", used))))
+    put(login, State::Challenge(state)).map(|()| describe_flight(flight, Some(("issuerKeys", used))))
 }
 
 /// Answers each login with its challenge, or with `{ error }`.
-pub async fn challenge<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
+pub async fn challenge<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
     let logins = input.get("logins").items()?;
     let failure = |error: abke_wire::Error| Data::record([("error", error.into())]);
     let mut answers = vec![Data::Null; logins.len()];
@@ -96,11 +126,13 @@ pub async fn challenge<A: Scheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
 }
 
 pub fn open(input: &Data) -> Result<Data> {
-    let (state, flight) = store::take::<ExpectCommit>(input)?.open(input.get("message").bytes()?)?;
-    store::put(input, state).map(|()| describe_flight(flight, None))
+    let State::Challenge(state) = take(input)? else { return Err(out_of_turn()) };
+    let (state, flight) = state.open(input.get("message").bytes()?)?;
+    put(input, State::Opening(state)).map(|()| describe_flight(flight, None))
 }
 
 pub fn accept(input: &Data) -> Result<Data> {
-    let (secrets, accept) = store::take::<ExpectReveal>(input)?.accept(input.get("message").bytes()?)?;
+    let State::Opening(state) = take(input)? else { return Err(out_of_turn()) };
+    let (secrets, accept) = state.accept(input.get("message").bytes()?)?;
     Ok(Data::record([("accept", accept.into()), ("secrets", describe_secrets(&secrets))]))
 }

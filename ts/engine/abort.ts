@@ -1,4 +1,4 @@
-import { AbkeError, invalidArgument } from "../../engine/errors.js";
+import { AbkeError, invalidArgument } from "./errors.js";
 
 /** Checks a caller's `signal` option. */
 export function signalOption(signal: unknown): AbortSignal | undefined {

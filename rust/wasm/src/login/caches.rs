@@ -1,17 +1,18 @@
-//! What an instance keeps between calls: the states behind handles, and caches that are bounded in bytes.
+//! What an instance keeps between calls to save work. Each cache is bounded in bytes.
 
-use core::any::Any;
 use core::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::thread::LocalKey;
 
 use abke_circuit::Bristol;
+#[cfg(feature = "login")]
+use abke_exchange::ase::Ibe;
+use abke_exchange::ase::{Ase, Elh};
 use abke_exchange::handshake::Garbled;
 use abke_exchange::{Compiler, Credential, Keyring, Program};
 use abke_policy::login::Circuits;
-use abke_wire::{Cache, Code, Data, Digest, Hash, Result};
+use abke_wire::{Cache, Data, Digest, Hash, Result};
 
-use super::Scheme;
 use crate::SelectedCurve;
 
 const MIB: usize = 1 << 20;
@@ -21,15 +22,31 @@ const CIRCUITS_BYTES: usize = 256 * MIB;
 const PROGRAMS_BYTES: usize = 256 * MIB;
 const POOLS_BYTES: usize = 64 * MIB;
 
+type Credentials<A> = RefCell<Cache<Rc<Credential<A>>>>;
 type Pool = Rc<RefCell<Vec<Garbled>>>;
 
 thread_local! {
-    static STATES: RefCell<BTreeMap<i64, Box<dyn Any>>> = const { RefCell::new(BTreeMap::new()) };
     static KEYRING: Rc<Keyring<SelectedCurve>> = Rc::new(Keyring::new(KEYS_BYTES));
     static COMPILER: Rc<Compiler> = Rc::new(Compiler::new(PROGRAMS_BYTES));
-    static CREDENTIALS: RefCell<Cache<Rc<dyn Any>>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
+    static ELH_CREDENTIALS: Credentials<Elh<SelectedCurve>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
+    #[cfg(feature = "login")]
+    static IBE_CREDENTIALS: Credentials<Ibe<SelectedCurve>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
     static CIRCUITS: RefCell<Cache<Rc<Bristol>>> = const { RefCell::new(Cache::new(CIRCUITS_BYTES)) };
     static POOLS: RefCell<Cache<Pool>> = const { RefCell::new(Cache::new(POOLS_BYTES)) };
+}
+
+/// A scheme for logins, on this module's curve.
+pub trait LoginScheme: Ase<Curve = SelectedCurve> {
+    const CREDENTIALS: &LocalKey<Credentials<Self>>;
+}
+
+impl LoginScheme for Elh<SelectedCurve> {
+    const CREDENTIALS: &LocalKey<Credentials<Self>> = &ELH_CREDENTIALS;
+}
+
+#[cfg(feature = "login")]
+impl LoginScheme for Ibe<SelectedCurve> {
+    const CREDENTIALS: &LocalKey<Credentials<Self>> = &IBE_CREDENTIALS;
 }
 
 pub fn keyring() -> Rc<Keyring<SelectedCurve>> {
@@ -40,39 +57,16 @@ pub fn compiler() -> Rc<Compiler> {
     COMPILER.with(Rc::clone)
 }
 
-fn replace(input: &Data, state: Option<Box<dyn Any>>) -> Result<Option<Box<dyn Any>>> {
-    let handle = input.get("handle").integer()?;
-    Ok(STATES.with_borrow_mut(|states| match state {
-        Some(state) => states.insert(handle, state),
-        None => states.remove(&handle),
-    }))
-}
-
-/// Keeps a state under the input's handle.
-pub fn put(input: &Data, state: impl Any) -> Result<()> {
-    replace(input, Some(Box::new(state))).map(drop)
-}
-
-/// Takes the state out, so that a step which fails, or comes out of turn, leaves nothing to try again with.
-pub fn take<T: Any>(input: &Data) -> Result<T> {
-    let state = replace(input, None)?.and_then(|state| state.downcast().ok());
-    state.map(|state| *state).ok_or_else(|| Code::Internal.error("This login has ended, or is at another step"))
-}
-
-pub fn discard(input: &Data) -> Result<()> {
-    replace(input, None).map(drop)
-}
-
 /// A credential that TypeScript holds, and so has been verified.
-pub async fn credential<A: Scheme>(stored: &[u8]) -> Result<Rc<Credential<A>>> {
+pub async fn credential<A: LoginScheme>(stored: &[u8]) -> Result<Rc<Credential<A>>> {
     let digest = Hash::new("abke v1 credential cache").part(stored).finish();
-    if let Some(known) = CREDENTIALS.with_borrow_mut(|cache| cache.get(&digest)).and_then(|any| any.downcast().ok()) {
+    if let Some(known) = A::CREDENTIALS.with_borrow_mut(|cache| cache.get(&digest)) {
         return Ok(known);
     }
     let credential = Rc::new(Credential::<A>::reload(stored, &keyring()).await?);
     // It has two tables, and keeps its issuer's key alive.
     let weight = MIB / 2 + 4 * stored.len() + credential.issuer().master().weight();
-    CREDENTIALS.with_borrow_mut(|cache| cache.insert(digest, credential.clone(), weight));
+    A::CREDENTIALS.with_borrow_mut(|cache| cache.insert(digest, credential.clone(), weight));
     Ok(credential)
 }
 

@@ -1,0 +1,27 @@
+//! Messages, secrets and server keys, as TypeScript receives them.
+
+use abke_exchange::handshake::{Flight, SessionSecrets};
+use abke_exchange::{ServerIdentity, ServerKey};
+use abke_wire::Data;
+
+pub fn describe_server_key(key: &ServerKey) -> Data {
+    Data::record([("bytes", key.to_stored().into())])
+}
+
+pub fn describe_identity(identity: &ServerIdentity) -> Data {
+    Data::record([("bytes", identity.to_stored().into()), ("publicKey", describe_server_key(&identity.public_key()))])
+}
+
+/// A flight's properties, and `more`.
+pub fn describe_flight(flight: Flight, more: Option<(&str, Data)>) -> Data {
+    let properties = [("message", flight.message.into()), ("maxNextBytes", flight.max_next_bytes.into())];
+    Data::record(properties.into_iter().chain(more))
+}
+
+pub fn describe_secrets(secrets: &SessionSecrets) -> Data {
+    Data::record([
+        ("send", secrets.send.into()),
+        ("receive", secrets.receive.into()),
+        ("exporter", secrets.exporter.into()),
+    ])
+}

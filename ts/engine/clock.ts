@@ -1,0 +1,4 @@
+/** Seconds since 1970. WebAssembly has no clock, so each call that needs the time is given it. */
+export function now(): number {
+  return Math.floor(Date.now() / 1000);
+}

@@ -1,0 +1,109 @@
+/** The two sides of the handshake. `rust/wasm/src/login` is the other end. Times are in seconds since 1970. */
+
+import type { Bytes } from "../bytes.js";
+import type { ErrorData } from "../errors.js";
+import { loginModules, visitorModules } from "../generated/families.js";
+import type { CurveName } from "../modules.js";
+import { type NoInput, type Operation, servedBy, table } from "./operation.js";
+
+/** A message to send, and the most bytes that its answer may have. */
+export interface Flight {
+  message: Bytes;
+  maxNextBytes: number;
+}
+
+/** What a login leaves each side with, 32 bytes each. One side's `send` is the other's `receive`. */
+export interface SessionSecrets {
+  send: Bytes;
+  receive: Bytes;
+  exporter: Bytes;
+}
+
+/** A circuit file. An instance that has seen its text knows it by its number. */
+export interface NumberedCircuit {
+  name: string;
+  number: number;
+  text?: string;
+}
+
+/** An operation that takes circuits, and does nothing if it lacks the text of one. */
+export type WithCircuits<Input, Output> = Operation<
+  Input & { circuits: NumberedCircuit[] },
+  Output | { lacksCircuits: true }
+>;
+
+function withCircuits<Input, Output>(modules: typeof loginModules): Omit<WithCircuits<Input, Output>, "name"> {
+  return servedBy(modules);
+}
+
+/** Names a login in progress. */
+export interface Handle {
+  handle: number;
+}
+
+/** A login in progress, and what the other side has just sent. */
+export interface Step extends Handle {
+  message: Uint8Array;
+}
+
+export interface IdentityData {
+  bytes: Bytes;
+  publicKey: { bytes: Bytes };
+}
+
+interface Belongings extends Handle {
+  secret: Uint8Array;
+  credentials: Uint8Array[];
+  serverKey: Uint8Array | undefined;
+  ahead: boolean;
+}
+
+interface OfferData {
+  curve: CurveName;
+  issuers: string[];
+  policy: string;
+  /** Why the policy cannot be shown to anyone. */
+  unreadable?: ErrorData;
+}
+
+type Decline = { message: Bytes; declined: true };
+
+export const CLIENT = table("login", {
+  readServerKey: servedBy<{ key: Uint8Array }, { bytes: Bytes }>(visitorModules),
+  hello: withCircuits<Belongings, Flight>(visitorModules),
+  readOffer: servedBy<Step & { audience: string; now: number }, OfferData>(visitorModules),
+  decline: servedBy<Handle, Decline>(visitorModules),
+  answer: servedBy<Handle, Decline | (Flight & { declined?: undefined })>(visitorModules),
+  explain: servedBy<Handle, ErrorData>(visitorModules),
+  commit: servedBy<Step, Flight>(visitorModules),
+  reveal: servedBy<Step, Flight>(visitorModules),
+  finish: servedBy<Step, SessionSecrets>(visitorModules),
+  discardClient: servedBy<Handle, void>(visitorModules),
+});
+
+/** What a server asks of one visitor, and as whom. */
+export interface TermsData {
+  issuers: Uint8Array[];
+  policy: string | undefined;
+  audiences: readonly string[];
+  identity: Uint8Array | undefined;
+  now: number;
+}
+
+export type Challenged =
+  (Flight & { issuerKeys: { name: string; keyId: Bytes }[]; error?: undefined }) | { error: ErrorData };
+
+type Cost = { inputBits: number; andGates: number };
+
+export const SERVER = table("login", {
+  createIdentity: servedBy<NoInput, IdentityData>(loginModules),
+  readIdentity: servedBy<{ identity: Uint8Array }, IdentityData>(loginModules),
+  cost: withCircuits<{ issuers: Uint8Array[]; policy: string; now: number }, Cost>(loginModules),
+  checkTerms: withCircuits<TermsData, void>(loginModules),
+  garbleAhead: withCircuits<TermsData & { poolSize: number }, boolean>(loginModules),
+  offer: withCircuits<TermsData & Step, Flight & { policy: string }>(loginModules),
+  challenge: servedBy<{ logins: Step[] }, Challenged[]>(loginModules),
+  open: servedBy<Step, Flight>(loginModules),
+  accept: servedBy<Step, { accept: Bytes; secrets: SessionSecrets }>(loginModules),
+  discardServer: servedBy<Handle, void>(loginModules),
+});
