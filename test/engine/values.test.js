@@ -59,7 +59,7 @@ describe("input far past a limit", () => {
     let read = 0;
     const flags = new Proxy(Array(1e6).fill("a"), { get: (list, key) => ++read && list[key] });
     await expect((await Authority.create()).issue(flags)).rejects.toMatchObject(refusal);
-    expect(read).toBeLessThan(1e6);
+    expect(read).toBeLessThan(10);
   });
 
   test("is refused in a schema and in a policy too", async () => {

@@ -15,6 +15,7 @@ const RECORD = 7;
 const MAX_DEPTH = 32;
 
 // Rust checks each limit of a schema, a key or a policy. These two lie far beyond those, and keep a refusal cheap.
+// Arrays of bytes are not counted, since hazmat takes any number of points.
 const MAX_VALUES = 2 ** 18;
 const MAX_CHARACTERS = 16 * 1024 * 1024;
 
@@ -114,6 +115,7 @@ export function encodeData(root: unknown): Bytes {
       output.byte(typeof value === "string" ? TEXT : BIGINT);
       writeText(String(value), name);
     } else if (Array.isArray(value)) {
+      if (value.length > MAX_VALUES && !isBytes(value[0])) throw tooMuch(name, `${MAX_VALUES} values`);
       output.byte(LIST);
       output.count(value.length);
       for (const item of value) write(item, name, depth + 1);
