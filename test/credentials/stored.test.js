@@ -14,7 +14,7 @@ async function expectStored(Class, file) {
   const bytes = object.toBytes();
   expect(object.toText()).toBe(text);
   expect((await Class.from(Buffer.from(`\ufeff\r\n${text.replaceAll("\n", "\r\n")}`))).toBytes()).toEqual(bytes);
-  await expectFailure(Class.from(bytes.with(4, 2)), "UNSUPPORTED_VERSION");
+  await expectFailure(Class.from(bytes.with(4, 200)), "UNSUPPORTED_VERSION");
   await expectFailure(Class.from(bytes.with(20, bytes[20] ^ 1)), "MALFORMED", "checksum");
   await expectFailure(Class.from(bytes.subarray(0, -1)), "MALFORMED");
   await expectFailure(Class.from(bytes.with(7, 16)), "MALFORMED");
@@ -49,7 +49,7 @@ describe.each(SUITES)("fixtures of $scheme on $curve", ({ curve, scheme }) => {
     expect(Buffer.from(await issuer.respond(request))).toEqual(response);
     expect(claim.mock.calls.flat()).toEqual(JSON.parse(fixture(name("claims", "json"))));
     const fresh = await Issuer.from(issuer.toBytes(), { ledger: new MemoryLedger() });
-    await expectFailure(fresh.respond(request.with(4, 2)), "UNSUPPORTED_VERSION");
+    await expectFailure(fresh.respond(request.with(4, 200)), "UNSUPPORTED_VERSION");
   });
 });
 

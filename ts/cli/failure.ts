@@ -18,6 +18,7 @@ const EXIT_CODES: Record<ErrorCode | FileError["code"], number> = {
   NOT_SATISFIED: EXIT.refused,
   WRONG_AUTHORITY: EXIT.refused,
   EXPIRED: EXIT.refused,
+  REVOKED: EXIT.refused,
   DECLINED: EXIT.refused,
   MALFORMED: EXIT.damaged,
   INTEGRITY: EXIT.damaged,

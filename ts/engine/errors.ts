@@ -10,6 +10,7 @@ export type ErrorCode =
   | "INVALID_ARGUMENT"
   | "NOT_SATISFIED"
   | "EXPIRED"
+  | "REVOKED"
   | "DECLINED"
   | "WRONG_AUTHORITY"
   | "MALFORMED"

@@ -111,7 +111,7 @@ pub fn mask<T: Target>(ctx: &Digest, blinding: &T, bytes: &[u8; 32]) -> Zeroizin
 /// `preamble ‖ length of the rest ‖ authority id ‖ fields`, for long headers and short ones.
 pub fn frame(kind: Kind, fingerprint: &Fingerprint, fields: &[u8]) -> Vec<u8> {
     Writer::collect(|writer| {
-        Preamble { kind, suite: fingerprint.suite }.write(writer);
+        Preamble::first(kind, fingerprint.suite).write(writer);
         writer.count(size_of::<AuthorityId>() + fields.len()).raw(&fingerprint.id()).raw(fields);
     })
 }
@@ -119,7 +119,7 @@ pub fn frame(kind: Kind, fingerprint: &Fingerprint, fields: &[u8]) -> Vec<u8> {
 /// Reads [`frame`].
 pub fn unframe(bytes: &[u8], kind: Kind) -> Result<(Suite, AuthorityId, Reader<'_>)> {
     let mut outer = Reader::new(bytes, "header");
-    let suite = Preamble::read(&mut outer, kind)?;
+    let suite = Preamble::read(&mut outer, kind)?.suite;
     let mut reader = Reader::new(outer.bytes()?, "header");
     outer.finish()?;
     Ok((suite, reader.array()?, reader))

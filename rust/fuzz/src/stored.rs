@@ -37,7 +37,9 @@ pub fn run(input: &[u8]) {
     let checksum: [u8; CHECKSUM_BYTES] = Hash::new("abke v1 checksum").part(input).finish();
     let stored = &[input, &checksum].concat();
     let Some(kind) = input.get(5).copied().and_then(Kind::from_byte) else { return };
-    let Some(suite) = accepted(Preamble::read(&mut Reader::new(stored, "input"), kind)) else { return };
+    let Some(Preamble { suite, .. }) = accepted(Preamble::read(&mut Reader::new(stored, "input"), kind)) else {
+        return;
+    };
 
     let written = CONTEXTS.with(|(bls12_381, bn254)| match suite.curve {
         CurveId::Bls12_381 => block_on(rewrite(bls12_381, kind, suite.scheme, stored)),

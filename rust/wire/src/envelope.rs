@@ -7,9 +7,6 @@ use crate::{Code, CurveId, Hash, Kind, Placement, Reader, Result, SchemeId, Writ
 const MAGIC: &[u8; 4] = b"abke";
 const CHECKSUM_BYTES: usize = 16;
 
-/// What a writer uses unless the object holds something that this format cannot, so that old readers can open it.
-const FIRST_VERSION: u8 = 1;
-
 /// The item that a stored byte names. No release gives out 0, so it is damage, and any other number may be a newer one's.
 fn known<T>(reader: &Reader, what: &str, byte: u8, from_byte: fn(u8) -> Option<T>) -> Result<T> {
     from_byte(byte).ok_or_else(|| match byte {
@@ -49,6 +46,8 @@ impl Suite {
 /// The first bytes of every stored object and ciphertext.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Preamble {
+    /// The format of what follows. A writer uses the oldest that can hold the object, so that old readers open it.
+    pub version: u8,
     /// What follows.
     pub kind: Kind,
     /// The suite that it belongs to.
@@ -59,19 +58,24 @@ impl Preamble {
     /// The encoded length.
     pub const BYTES: usize = 9;
 
-    /// Writes the magic, the version, the kind and the suite.
-    pub fn write(self, writer: &mut Writer) {
-        writer.raw(MAGIC).u8(FIRST_VERSION).u8(self.kind as u8).raw(&self.suite.to_bytes());
+    /// The preamble of an object in its kind's first format.
+    pub fn first(kind: Kind, suite: Suite) -> Self {
+        Self { version: 1, kind, suite }
     }
 
-    /// Reads a preamble of the `expected` kind, and returns its suite.
-    pub fn read(reader: &mut Reader, expected: Kind) -> Result<Suite> {
+    /// Writes the magic, the version, the kind and the suite.
+    pub fn write(self, writer: &mut Writer) {
+        writer.raw(MAGIC).u8(self.version).u8(self.kind as u8).raw(&self.suite.to_bytes());
+    }
+
+    /// Reads a preamble of the `expected` kind, in any format that this release knows.
+    pub fn read(reader: &mut Reader, expected: Kind) -> Result<Self> {
         let wrong_kind = |found: &str| Code::Malformed.error(format!("Expected {}, but got {found}", expected.name()));
         if reader.array().ok().as_ref() != Some(MAGIC) {
             return Err(wrong_kind("data that abke did not write"));
         }
         let [version, kind] = reader.array()?;
-        if version < FIRST_VERSION {
+        if version == 0 {
             return Err(reader.malformed("its format version is 0"));
         }
         let kind = known(reader, "kind", kind, Kind::from_byte)?;
@@ -82,7 +86,32 @@ impl Preamble {
         if kind != expected {
             return Err(wrong_kind(kind.name()));
         }
-        Suite::read(reader)
+        Ok(Self { version, kind, suite: Suite::read(reader)? })
+    }
+
+    /// The stored form of the body that `write_body` writes.
+    pub fn seal(self, write_body: impl FnOnce(&mut Writer)) -> Vec<u8> {
+        let mut stored = Writer::collect(|writer| {
+            self.write(writer);
+            write_body(writer);
+        });
+        stored.extend(checksum(&stored));
+        stored
+    }
+
+    /// Checks a stored form's version, kind and checksum, and returns its preamble and a reader of its body.
+    ///
+    /// The checksum finds accidents. Anyone can recompute it, so the body is still untrusted.
+    pub fn open(stored: &[u8], kind: Kind) -> Result<(Self, Reader<'_>)> {
+        let mut reader = Reader::new(stored, kind.name());
+        let preamble = Self::read(&mut reader, kind)?;
+        let body = reader.raw(reader.rest().len().saturating_sub(CHECKSUM_BYTES))?;
+        // The checksum covers secrets, so the comparison has no early exit.
+        let expected = checksum(&stored[..Self::BYTES + body.len()]);
+        if reader.array::<CHECKSUM_BYTES>().map(u128::from_le_bytes)? ^ u128::from_le_bytes(expected) != 0 {
+            return Err(reader.malformed("its checksum is wrong. Copy it again from its source"));
+        }
+        Ok((preamble, Reader::new(body, kind.name())))
     }
 }
 
@@ -90,27 +119,12 @@ fn checksum(contents: &[u8]) -> [u8; CHECKSUM_BYTES] {
     Hash::new("abke v1 checksum").part(contents).finish()
 }
 
-/// The stored form of the body that `write_body` writes.
+/// [`Preamble::seal`], for a kind that has one format.
 pub fn seal_stored(kind: Kind, suite: Suite, write_body: impl FnOnce(&mut Writer)) -> Vec<u8> {
-    let mut stored = Writer::collect(|writer| {
-        Preamble { kind, suite }.write(writer);
-        write_body(writer);
-    });
-    stored.extend(checksum(&stored));
-    stored
+    Preamble::first(kind, suite).seal(write_body)
 }
 
-/// Checks a stored form's version, kind and checksum, and returns its suite and a reader of its body.
-///
-/// The checksum finds accidents. Anyone can recompute it, so the body is still untrusted.
+/// [`Preamble::open`], for a kind that has one format.
 pub fn open_stored(stored: &[u8], kind: Kind) -> Result<(Suite, Reader<'_>)> {
-    let mut reader = Reader::new(stored, kind.name());
-    let suite = Preamble::read(&mut reader, kind)?;
-    let body = reader.raw(reader.rest().len().saturating_sub(CHECKSUM_BYTES))?;
-    // The checksum covers secrets, so the comparison has no early exit.
-    let expected = checksum(&stored[..Preamble::BYTES + body.len()]);
-    if reader.array::<CHECKSUM_BYTES>().map(u128::from_le_bytes)? ^ u128::from_le_bytes(expected) != 0 {
-        return Err(reader.malformed("its checksum is wrong. Copy it again from its source"));
-    }
-    Ok((suite, Reader::new(body, kind.name())))
+    Preamble::open(stored, kind).map(|(preamble, reader)| (preamble.suite, reader))
 }

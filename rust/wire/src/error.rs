@@ -18,6 +18,8 @@ pub enum Code {
     NotSatisfied,
     /// The credential has expired.
     Expired,
+    /// The issuer has revoked the credential.
+    Revoked,
     /// The visitor declined.
     Declined,
     /// A key of another authority, or no credential from an accepted issuer.
@@ -45,6 +47,7 @@ impl Code {
             Self::InvalidArgument => "INVALID_ARGUMENT",
             Self::NotSatisfied => "NOT_SATISFIED",
             Self::Expired => "EXPIRED",
+            Self::Revoked => "REVOKED",
             Self::Declined => "DECLINED",
             Self::WrongAuthority => "WRONG_AUTHORITY",
             Self::Malformed => "MALFORMED",

@@ -58,7 +58,7 @@ fn advance<Next>(input: &Data, (next, flight): (Next, Flight), state: impl FnOnc
 async fn wallet<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Wallet<A>> {
     let mut credentials = Vec::new();
     for stored in input.get("credentials").each(Data::bytes)? {
-        if Preamble::read(&mut Reader::new(stored, "Credential"), Kind::Credential)? == A::SUITE {
+        if Preamble::read(&mut Reader::new(stored, "Credential"), Kind::Credential)?.suite == A::SUITE {
             credentials.push(caches::credential::<A>(stored).await?);
         }
     }
