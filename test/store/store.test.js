@@ -163,6 +163,54 @@ test("bad calls and damaged entries get coded errors, and spoil nothing else", a
   });
 });
 
+test("every call settles, however the browser fails", async () => {
+  const codes = await (await openTab()).evaluate(async () => {
+    const identity = await ServerIdentity.create();
+    await store.set("me", identity);
+    const real = Object.getOwnPropertyDescriptor(IDBRequest.prototype, "result");
+    const fail = () => {
+      throw new DOMException("Unable to deserialize data", "DataCloneError");
+    };
+    async function withResult(type, result, call) {
+      const get = function () {
+        return this.constructor === type ? result() : real.get.call(this);
+      };
+      Object.defineProperty(IDBRequest.prototype, "result", { get });
+      return codeOf(call()).finally(() => Object.defineProperty(IDBRequest.prototype, "result", real));
+    }
+    const get = () => store.get("me", ServerIdentity);
+    return [
+      await withResult(IDBRequest, fail, get),
+      await withResult(IDBRequest, () => null, get),
+      await withResult(IDBRequest, fail, () => store.names()),
+      await withResult(IDBRequest, fail, () => store.add("new", identity)),
+      await withResult(IDBOpenDBRequest, fail, get),
+      await withResult(IDBOpenDBRequest, fail, () => globalThis.openStore("fresh")),
+      await codeOf(get()),
+    ];
+  });
+  expect(codes).toEqual(["INTEGRITY", "INTEGRITY", ...Array(4).fill("UNSUPPORTED_PLATFORM"), "[ServerIdentity]"]);
+});
+
+test("no call takes options, and list.map still works", async () => {
+  const found = await (await openTab()).evaluate(async () => {
+    const [authority, options] = [await Authority.create(), { passphrase: "secret" }];
+    await store.set("a", authority);
+    const calls = [
+      globalThis.openStore("other", options),
+      ...["set", "add"].map((method) => store[method]("b", authority, options)),
+      store.get("a", Authority, options),
+      store.delete("a", options),
+      ...["names", "clear"].map((method) => store[method](options)),
+    ];
+    const codes = await Promise.all(calls.map(codeOf));
+    const kept = await store.names();
+    await Promise.all(kept.map(store.delete));
+    return { codes, kept, left: await store.names() };
+  });
+  expect(found).toEqual({ codes: Array(7).fill("INVALID_ARGUMENT"), kept: ["a"], left: [] });
+});
+
 test("a full quota is LIMIT_EXCEEDED", async () => {
   const context = await browser.newContext();
   onTestFinished(() => context.close());

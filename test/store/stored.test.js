@@ -1,0 +1,23 @@
+import { Authority } from "abke/abe";
+import { expect, test } from "vitest";
+
+const authority = await Authority.create();
+
+test.each(["toText", "toBytes", "toString", "toJSON"])("%s refuses an option", (method) => {
+  expect(() => authority[method]({ passphrase: "secret" })).toThrow(
+    expect.objectContaining({ code: "INVALID_ARGUMENT", message: expect.stringContaining('no option "passphrase"') }),
+  );
+});
+
+test("JSON.stringify and list.map may pass what they pass", async () => {
+  expect(JSON.stringify({ authority, list: [authority] })).toBe('{"authority":"[Authority]","list":["[Authority]"]}');
+  const copies = await Promise.all([authority.toText(), authority.toBytes()].map(Authority.from));
+  expect(copies.map(({ id }) => id)).toEqual([authority.id, authority.id]);
+});
+
+test("bytes that were read as a string get advice", async () => {
+  await expect(Authority.from(String(Buffer.from(authority.toBytes())))).rejects.toMatchObject({
+    code: "MALFORMED",
+    message: expect.stringContaining("as text"),
+  });
+});
