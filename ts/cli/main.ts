@@ -10,12 +10,9 @@ function exit(code: number): void {
   process.stdout.write("", () => process.stderr.write("", () => process.exit(code)));
 }
 
-// Each write hears of its own failure.
+// A failed write is reported through its callback. Without a listener, Node would throw the same error again.
 process.stdout.on("error", () => {});
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => exit(report(error, args)));
 
-run(args).then(
-  () => exit(0),
-  (error: unknown) => exit(report(error, args)),
-);
+run(args).then(exit);

@@ -4,15 +4,10 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { invalidArgument } from "../engine/errors.js";
 import { readText, readToken } from "./io/read.js";
 
-/** For an option that may be repeated. */
+/** For an option that may be repeated. `refuseLostOptions` refuses a second use of any other. */
 export function collect(value: string, previous: string[] = []): string[] {
-  return [...previous, value];
-}
-
-/** For an option that may not. To keep only the last of two policies or recipients would surprise. */
-function once(value: string, previous: string | undefined): string {
-  if (previous !== undefined) throw new InvalidArgumentError("Give this option only once.");
-  return value;
+  previous.push(value);
+  return previous;
 }
 
 export function wholeNumber(value: string): number {
@@ -26,12 +21,8 @@ export function seconds(value: string): number {
   throw new InvalidArgumentError("Give a number of seconds, such as 30 or 0.5.");
 }
 
-export function single(flags: string, description: string): Option {
-  return new Option(flags, description).argParser(once);
-}
-
 export function required(flags: string, description: string): Option {
-  return single(flags, description).makeOptionMandatory();
+  return new Option(flags, description).makeOptionMandatory();
 }
 
 export function curveChoice(): Option {
@@ -69,8 +60,8 @@ export interface PolicyOptions {
 
 export function takesPolicy(command: Command, description: string): Command {
   return command
-    .addOption(single("-p, --policy <text>", description).conflicts("policyFile"))
-    .addOption(single("-P, --policy-file <file>", "read the policy from a file"));
+    .addOption(new Option("-p, --policy <text>", description).conflicts("policyFile"))
+    .option("-P, --policy-file <file>", "read the policy from a file");
 }
 
 export async function readPolicy({ policy, policyFile }: PolicyOptions): Promise<string> {

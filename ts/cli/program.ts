@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { invalidArgument } from "../engine/errors.js";
+import { checkArguments, refuseLostOptions } from "./arguments.js";
 import { PolicyFault } from "./caret.js";
 import { addAuthority } from "./commands/authority.js";
 import { addDecrypt, addEncrypt, addRewrap, addTransform } from "./commands/files.js";
@@ -39,6 +40,8 @@ function buildProgram(): Command {
   const program = new Command("abke")
     .description("Encryption to a policy, and private login, by attributes.")
     .version(version)
+    // Otherwise a value such as `--aad -V` would print the version, in place of the output, and succeed.
+    .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError() {} })
     .addHelpText("after", EPILOGUE);
@@ -66,12 +69,15 @@ export function report(error: unknown, args: readonly string[]): number {
   return exitCodeOf(failure);
 }
 
-export async function run(args: readonly string[]): Promise<void> {
-  // An error would echo the argument, into logs that others read.
-  if (args.some((argument) => argument.includes("-----BEGIN"))) {
-    throw invalidArgument(
-      'An argument holds a key, where other users can see it. Name its file, or "-" for standard input',
-    );
+/** Runs one command, and resolves to its exit code. */
+export async function run(args: readonly string[]): Promise<number> {
+  try {
+    checkArguments(args);
+    const program = buildProgram();
+    refuseLostOptions(program, args);
+    await program.parseAsync(args, { from: "user" });
+    return 0;
+  } catch (error) {
+    return report(error, args);
   }
-  await buildProgram().parseAsync(args, { from: "user" });
 }

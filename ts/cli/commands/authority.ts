@@ -5,7 +5,7 @@ import { ENCRYPTION_SCHEMES } from "../../engine/generated/registry.js";
 import { readJson } from "../io/read.js";
 import { loadStored, saveKeyPair, saveSecret } from "../io/stored.js";
 import type { OutputOptions } from "../io/write.js";
-import { curveChoice, pairOutput, required, secretOutput, single, writes } from "../options.js";
+import { curveChoice, pairOutput, required, secretOutput, writes } from "../options.js";
 
 type CreateOptions = OutputOptions & Omit<AuthorityOptions, "schema"> & { schema?: string };
 
@@ -27,9 +27,7 @@ export function addAuthority(program: Command): void {
   const creating = authority
     .command("create")
     .description("make an authority's secret key and public key")
-    .addOption(
-      single("--schema <file>", 'the fields as JSON, such as { "nurse": "flag" }; without it, any name will do'),
-    )
+    .option("--schema <file>", 'the fields as JSON, such as { "nurse": "flag" }; without it, any name will do')
     .addOption(new Option("--scheme <scheme>", "the encryption scheme").choices(ENCRYPTION_SCHEMES).default("ac17-lu"))
     .addOption(curveChoice())
     .addOption(new Option("--optimize <goal>", "what should be fastest").choices(GOALS).default("encrypt"))

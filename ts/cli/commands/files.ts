@@ -13,6 +13,7 @@ import {
   transformStream,
 } from "../../abe/index.js";
 import { invalidArgument } from "../../engine/errors.js";
+import { warn } from "../io/display.js";
 import { withProgress } from "../io/progress.js";
 import { conclude, drain, pump } from "../io/pump.js";
 import { loadEach, loadStored } from "../io/stored.js";
@@ -24,7 +25,6 @@ import {
   readPolicy,
   required,
   seconds,
-  single,
   streamOutput,
   takesPolicy,
   writes,
@@ -63,9 +63,14 @@ async function decryptionKey(paths: string[]): Promise<DecryptionKey> {
 
 async function decrypt(input: string, options: DecryptOptions): Promise<void> {
   const { aad, proxy, timeout, fetch: name } = options;
+  // A script may pass these to every call and choose the proxy apart, so this is no error.
+  if (proxy === undefined && (options.tokenFile !== undefined || timeout !== undefined)) {
+    warn(options, "--token-file and --timeout have no effect without --proxy");
+  }
   const key = await decryptionKey(options.key);
   const authorization = await readAuthorization(options.tokenFile);
-  const settings = { aad, timeout, headers: authorization === undefined ? undefined : { authorization } };
+  const headers = authorization === undefined ? undefined : { authorization };
+  const settings = proxy === undefined ? { aad } : { aad, timeout, headers };
   const sink = openSink(options, "secret");
   if (name === undefined) {
     return pump("Decrypting", input, () => decryptStream(key, { ...settings, proxy }), sink, options);
@@ -99,7 +104,7 @@ export function addEncrypt(program: Command): void {
     .addOption(required("-r, --recipient <file>", "the authority's public key"))
     .action(encrypt);
   takesPolicy(command, "who may open it; anyone can read this");
-  command.addOption(single("--aad <text>", "context that decryption must give again, such as the file's name"));
+  command.option("--aad <text>", "context that decryption must give again, such as the file's name");
   writes(
     command,
     streamOutput(),
@@ -115,10 +120,10 @@ export function addDecrypt(program: Command): void {
     .description("open an encrypted file")
     .argument(...INPUT)
     .addOption(key.argParser(collect).makeOptionMandatory())
-    .addOption(single("--aad <text>", "the context that it was encrypted with"))
-    .addOption(single("--proxy <url>", "let this proxy do the pairings"))
-    .addOption(single("--fetch <name>", "get the file of this name from the proxy"))
-    .addOption(single("--token-file <file>", "holds the proxy's bearer token"))
+    .option("--aad <text>", "the context that it was encrypted with")
+    .option("--proxy <url>", "let this proxy do the pairings")
+    .option("--fetch <name>", "get the file of this name from the proxy")
+    .option("--token-file <file>", "holds the proxy's bearer token")
     .option("--timeout <seconds>", "how long to wait for the proxy (default: 30)", seconds)
     .action(decrypt);
   writes(

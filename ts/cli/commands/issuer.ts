@@ -5,10 +5,11 @@ import { invalidArgument } from "../../engine/errors.js";
 import { type CredentialLink, Issuer, type IssuerOptions, ServerIdentity } from "../../index.js";
 import { FileLedger } from "../../server/file-ledger.js";
 import { about } from "../failure.js";
+import { warn } from "../io/display.js";
 import { nameOf, readBytes, readJson } from "../io/read.js";
 import { saveKeyPair, saveSecret } from "../io/stored.js";
 import type { OutputOptions } from "../io/write.js";
-import { curveChoice, pairOutput, required, secretOutput, single, writes } from "../options.js";
+import { curveChoice, pairOutput, required, secretOutput, writes } from "../options.js";
 
 type CreateOptions = OutputOptions & Pick<IssuerOptions, "scheme" | "curve"> & { schema: string; name?: string };
 type IssueOptions = OutputOptions & { key: string; expires?: string; link?: string; ledger?: string };
@@ -22,6 +23,10 @@ async function create(options: CreateOptions): Promise<void> {
 async function issue(path: string, options: IssueOptions): Promise<void> {
   if (options.link !== undefined && options.ledger === undefined) {
     throw invalidArgument("--link needs --ledger, a folder that remembers each link, so that none is issued twice");
+  }
+  // A script may pass its one ledger to every call, so this is no error. It may also have forgotten the link.
+  if (options.link === undefined && options.ledger !== undefined) {
+    warn(options, "--ledger has no effect without --link, and this credential is not linked");
   }
   const ledger = options.ledger === undefined ? undefined : new FileLedger(options.ledger);
   const stored = await readBytes(options.key);
@@ -38,7 +43,7 @@ export function addIssuer(program: Command): void {
     .command("create")
     .description("make an issuer's secret key and public key")
     .addOption(required("--schema <file>", 'the fields as JSON, such as { "born": "date" }'))
-    .addOption(single("--name <name>", "the name that visitors see (default: the output's)"))
+    .option("--name <name>", "the name that visitors see (default: the output's)")
     .addOption(new Option("--scheme <scheme>", "the login scheme").choices(["elh", "ibe"]).default("elh"))
     .addOption(curveChoice())
     .action(create);
@@ -49,9 +54,9 @@ export function addIssuer(program: Command): void {
     .description("make a credential for a holder")
     .argument("[values]", 'a JSON file, such as { "born": "1990-04-01" }', "-")
     .addOption(required("-k, --key <file>", "the issuer's secret key"))
-    .addOption(single("--expires <day>", "the last valid UTC day, as YYYY-MM-DD (default: one year on)"))
-    .addOption(single("--link <file>", "JSON with federation, subject and epoch, for policies that span issuers"))
-    .addOption(single("--ledger <folder>", "where links are remembered; always use the same one"))
+    .option("--expires <day>", "the last valid UTC day, as YYYY-MM-DD (default: one year on)")
+    .option("--link <file>", "JSON with federation, subject and epoch, for policies that span issuers")
+    .option("--ledger <folder>", "where links are remembered; always use the same one")
     .action(issue);
   writes(issuing, secretOutput(), "abke issuer issue -k gov.key -o jo.cred --expires 2040-12-31 jo.json");
 }

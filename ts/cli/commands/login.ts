@@ -7,7 +7,7 @@ import { fileError } from "../failure.js";
 import { note, print, printableLines, toJson, writeStdout } from "../io/display.js";
 import { takeStdin } from "../io/read.js";
 import { loadEach, loadStored } from "../io/stored.js";
-import { circuitOption, collect, finish, readCircuits, seconds, single } from "../options.js";
+import { circuitOption, collect, finish, readCircuits, seconds } from "../options.js";
 
 interface Options {
   key: string[];
@@ -116,7 +116,7 @@ export function addLogin(program: Command): void {
     .argument("<url>", "the server's ws: or wss: address")
     .requiredOption("-k, --key <file>", "a credential (repeatable)", collect)
     .option("-y, --yes", "approve whatever the server asks, without a question")
-    .addOption(single("--server-key <file>", "refuse any server but the one with this public key"))
+    .option("--server-key <file>", "refuse any server but the one with this public key")
     .addOption(circuitOption())
     .option("--timeout <seconds>", "how long the login may take (default: 180)", seconds)
     .addOption(wait.argParser(seconds).default(1000, "1"))

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { Authority, type EncryptionCost, Policy, type Schema, type Values } from "../../abe/index.js";
 import { AbkeError } from "../../engine/errors.js";
 import { Issuer, IssuerPublicKey, type LoginCost } from "../../index.js";
@@ -8,15 +8,7 @@ import { formatBytes, show, table } from "../io/display.js";
 import { withProgress } from "../io/progress.js";
 import { nameOf, readJson } from "../io/read.js";
 import { type Loaded, loadStored } from "../io/stored.js";
-import {
-  circuitOption,
-  finish,
-  type PolicyOptions,
-  readCircuits,
-  readPolicy,
-  single,
-  takesPolicy,
-} from "../options.js";
+import { circuitOption, finish, type PolicyOptions, readCircuits, readPolicy, takesPolicy } from "../options.js";
 
 interface Options extends PolicyOptions {
   publicKey?: string;
@@ -112,8 +104,8 @@ export function addPolicy(program: Command): void {
     .description("check a policy, and show its cost and who would pass")
     .usage("[options] <policy> [values...]")
     .argument("[values...]", "the policy, unless -p or -P gives it, then a JSON file of values for each holder")
-    .addOption(single("-r, --public-key <file>", "an authority's or an issuer's public key").conflicts("schema"))
-    .addOption(single("--schema <file>", "a schema as JSON, in place of a key"))
+    .addOption(new Option("-r, --public-key <file>", "an authority's or an issuer's public key").conflicts("schema"))
+    .option("--schema <file>", "a schema as JSON, in place of a key")
     .addOption(circuitOption())
     .action(check);
   finish(

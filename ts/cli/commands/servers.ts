@@ -17,7 +17,6 @@ import {
   readAuthorization,
   readCircuits,
   readPolicy,
-  single,
   takesPolicy,
   wholeNumber,
 } from "../options.js";
@@ -40,7 +39,7 @@ interface ServeOptions extends ListenOptions, PolicyOptions {
 function listens(command: Command, port: number): Command {
   return command
     .option("--port <port>", "the port, or 0 for any free one", wholeNumber, port)
-    .addOption(single("--host <host>", "the address to listen on (default: 127.0.0.1)"))
+    .option("--host <host>", "the address to listen on (default: 127.0.0.1)")
     .option("--origin <origin>", "a web page's origin that may connect (repeatable)", collect)
     .option("--workers <count>", "worker threads (default: one for each core, up to 8)", wholeNumber);
 }
@@ -132,7 +131,7 @@ export function addServe(program: Command): void {
     .action(serve);
   takesPolicy(command, "what a visitor must show")
     .addOption(circuitOption())
-    .addOption(single("--identity <file>", "the server's identity, for clients that pin it"))
+    .option("--identity <file>", "the server's identity, for clients that pin it")
     .option("--audience <origin>", "an origin that clients dial; needed off loopback (repeatable)", collect);
   finish(listens(command, 8080), 'abke serve -r gov.pub -p "born <= today - 18 years"');
 }
@@ -141,8 +140,8 @@ export function addProxy(program: Command): void {
   const command = program
     .command("proxy")
     .description("run a proxy that does the pairings of decryption for its clients")
-    .addOption(single("--files <folder>", "also serve the encrypted files in this folder, by name"))
-    .addOption(single("--token-file <file>", "holds a bearer token that clients must send"))
+    .option("--files <folder>", "also serve the encrypted files in this folder, by name")
+    .option("--token-file <file>", "holds a bearer token that clients must send")
     .action(proxy);
   finish(listens(command, 8081), "abke proxy --files records --token-file token.txt");
 }

@@ -55,9 +55,13 @@ export function print(...lines: string[]): Promise<void> {
   return writeStdout(joined(lines));
 }
 
-/** Words about the work, which stay out of pipes. */
+/** Remarks about the work. They go to standard error, so that they stay out of the data. */
 export function note(...lines: string[]): void {
   process.stderr.write(joined(lines));
+}
+
+export function warn({ json }: { json?: boolean }, message: string): void {
+  note(json ? toJson({ warning: message }) : `abke: warning: ${message}`);
 }
 
 /** A result as JSON or as lines. */
