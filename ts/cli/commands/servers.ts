@@ -96,8 +96,11 @@ async function filesUnder(folder: string): Promise<ProxyOptions["files"]> {
   );
   const root = join(await realpath(folder), sep);
   return async (name) => {
-    const path = await realpath(join(root, name));
-    return path.startsWith(root) && (await stat(path)).isFile() ? createReadStream(path) : undefined;
+    const path = await realpath(join(root, name)).catch((error: NodeJS.ErrnoException) => {
+      // The proxy knows the other ways in which a name can lead nowhere, but not links that form a loop.
+      if (error.code !== "ELOOP") throw error;
+    });
+    return path?.startsWith(root) && (await stat(path)).isFile() ? createReadStream(path) : undefined;
   };
 }
 
