@@ -1,7 +1,11 @@
-import { existsSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, constants, existsSync, mkdirSync, openSync, statSync, symlinkSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Authority, encrypt } from "abke/abe";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Draft } from "../../dist/cli/io/drafts.js";
+import { lock, removeLeftovers } from "../../dist/cli/io/scratch.js";
 import { CHUNK, flipped, noise } from "../support/streams.js";
 import { hasTerminal, workspace } from "./support.js";
 
@@ -13,6 +17,7 @@ let sealed;
 beforeAll(async () => {
   const authority = await Authority.create();
   write("ward.key", authority.toText());
+  write("nurse.json", '["nurse"]');
   write("ward.pub", authority.publicKey.toText());
   write("nurse.key", (await authority.issue(["nurse"])).toText());
   sealed = await encrypt(authority.publicKey, "nurse", noise(40 * CHUNK));
@@ -56,19 +61,64 @@ test("a file that appears during the work is not replaced", async () => {
 test("not even --force replaces the key in use", async () => {
   const before = read("ward.key");
   await fails("authority issue -k ward.key -o ./ward.key --force", 2, /is the key/, { input: '["nurse"]' });
+  await fails("authority issue -k - -o ward.key --force nurse.json", 2, /is the key/, { after: "<ward.key" });
+  await fails("inspect ward.key", 2, /redirected to ward.key/, { after: ">>ward.key" });
   expect(read("ward.key")).toEqual(before);
 });
 
-test.each([false, true])("if the second of a pair cannot be placed, the first is taken back (force: %s)", (force) => {
-  const [first, second] = [`first-${force}`, `second-${force}`];
-  if (force) write(first, "old");
-  const drafts = [first, second].map((name) => new Draft(path(name), { secret: true, force }));
-  for (const draft of drafts) draft.write("new");
-  mkdirSync(path(second));
-  expect(() => Draft.publish(drafts)).toThrow(second);
-  expect(existsSync(path(first)) && String(read(first))).toBe(force && "old");
-  Draft.publish([]);
+test("a command does not read its own output", async () => {
+  write("grows", "mine");
+  // The limit on a file's size ends the run if the check is missing.
+  const before = "ulimit -f 2000";
+  await fails(`${ENCRYPT} grows`, 2, /redirected to grows/, { before, after: ">>grows" });
+  await fails(ENCRYPT, 2, /redirected to the file on standard input/, { before, after: "<grows >>grows" });
+  expect(String(read("grows"))).toBe("mine");
+  await fails(`${ENCRYPT} -o circle circle`, 2, /is the input too/, { before: "mkfifo circle && exec 3<>circle" });
 });
+
+test("-o /dev/stdout adds to a file that the shell appends to", async () => {
+  write("log", "old ");
+  await abke(`${DECRYPT} -o /dev/stdout --force note.abe`, { after: ">>log" });
+  expect(String(read("log"))).toMatch(/^old two/);
+});
+
+test.each([
+  ["authority create", ".key", ".pub"],
+  ["identity create", ".pub", ".key"],
+  ["outsource -k nurse.key", ".retrieval", ".transform"],
+])("%s refuses a pair that is one file", async (command, real, link) => {
+  const stem = `one-${command.split(" ")[0]}`;
+  write(stem + real, "old");
+  symlinkSync(stem + real, path(stem + link));
+  await fails(`${command} -o ${stem} --force`, 2, /are one file/);
+  expect(String(read(stem + real))).toBe("old");
+});
+
+test("a pair is not placed while another command places it", async () => {
+  await lock(path("busy.pub"));
+  onTestFinished(removeLeftovers);
+  const { done } = start("identity create -o busy --force");
+  // It locks busy.key first, so a second lock shows that it has come to the one that is held here.
+  await vi.waitUntil(() => list().filter((name) => name.endsWith(".lock")).length === 2, 60_000);
+  await sleep(100);
+  expect(list().filter((name) => name.startsWith("busy"))).toEqual([]);
+  removeLeftovers();
+  expect((await done).status).toBe(0);
+  expect(list().filter((name) => /^busy|^\.abke/.test(name))).toEqual(["busy.key", "busy.pub"]);
+});
+
+test.each([false, true])(
+  "if the second of a pair cannot be placed, the first is taken back (force: %s)",
+  async (force) => {
+    const [first, second] = [`first-${force}`, `second-${force}`];
+    if (force) write(first, "old");
+    const drafts = [first, second].map((name) => new Draft(path(name), { secret: true, force }));
+    for (const draft of drafts) draft.write("new");
+    mkdirSync(path(second));
+    await expect(Draft.publish(drafts)).rejects.toThrow(second);
+    expect(existsSync(path(first)) && String(read(first))).toBe(force && "old");
+  },
+);
 
 test("damage late in a file leaves no output, and keeps the old one", async () => {
   write("kept", "old");
@@ -101,6 +151,46 @@ test.runIf(existsSync("/dev/full"))("a full standard output is reported", async 
 test("a named pipe is written to, and not replaced", async () => {
   const { stdout } = await abke(`${DECRYPT} -o pipe --force note.abe`, { before: "mkfifo pipe && { cat pipe & }" });
   expect([stdout.slice(0, 3), statSync(path("pipe")).isFIFO()]).toEqual(["two", true]);
+});
+
+describe("the reader of a named pipe is released", () => {
+  function namedPipe(name) {
+    execFileSync("mkfifo", [path(name)]);
+    return name;
+  }
+  function readerOf(name) {
+    const reader = spawn("cat", [path(name)]);
+    onTestFinished(() => reader.kill());
+    return once(reader, "close");
+  }
+
+  test.each([
+    ["damaged", `${DECRYPT} ward.pub`, 4],
+    ["keyless", "decrypt -k absent.key note.abe", 1],
+    ["misused", `${DECRYPT} --timeout soon`, 2],
+  ])("after a failure: %s", async (name, line, status) => {
+    const reading = readerOf(namedPipe(name));
+    await fails(`${line} -o ${name}`, status, /./, { spawned: true });
+    expect(await reading).toEqual([0, null]);
+  });
+
+  test("if it comes after the failure", async () => {
+    const { child, done } = start(`decrypt -k absent.key -o ${namedPipe("late")}`);
+    await once(child.stderr, "data");
+    expect([await readerOf("late"), (await done).status]).toEqual([[0, null], 1]);
+  });
+
+  test("if the command is killed before it writes", async () => {
+    const reading = readerOf(namedPipe("killed"));
+    const { child } = start(`decrypt -k ${namedPipe("slow.key")} -o killed`);
+    const writer = await vi.waitFor(
+      () => openSync(path("slow.key"), constants.O_WRONLY | constants.O_NONBLOCK),
+      60_000,
+    );
+    child.kill("SIGKILL");
+    expect(await reading).toEqual([0, null]);
+    closeSync(writer);
+  });
 });
 
 test("a reader that leaves ends the command in silence", async () => {

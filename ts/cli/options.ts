@@ -2,7 +2,7 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { invalidArgument } from "../engine/errors.js";
-import { readText, readToken } from "./io/read.js";
+import { MAX_BYTES, readText, readToken } from "./io/read.js";
 
 /** For an option that may be repeated. `refuseLostOptions` refuses a second use of any other. */
 export function collect(value: string, previous: string[] = []): string[] {
@@ -65,7 +65,7 @@ export function takesPolicy(command: Command, description: string): Command {
 }
 
 export async function readPolicy({ policy, policyFile }: PolicyOptions): Promise<string> {
-  if (policyFile !== undefined) return readText(policyFile);
+  if (policyFile !== undefined) return readText(policyFile, MAX_BYTES.policy);
   if (policy !== undefined) return policy;
   throw invalidArgument('Give a policy with -p, as in -p "nurse or doctor", or with --policy-file');
 }
@@ -82,7 +82,7 @@ export async function readCircuits(given: string[] | undefined): Promise<Record<
     const [, name, path] = /^([^=]+)=(.+)$/s.exec(argument) ?? [];
     if (!name || !path) throw invalidArgument("--circuit takes a name and a file, as in aes_128=aes_128.txt");
     if (circuits.has(name)) throw invalidArgument(`--circuit gives "${name}" twice`);
-    circuits.set(name, await readText(path));
+    circuits.set(name, await readText(path, MAX_BYTES.circuit));
   }
   return given && Object.fromEntries(circuits);
 }

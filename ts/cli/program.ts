@@ -15,6 +15,9 @@ import { addPolicy } from "./commands/policy.js";
 import { addProxy, addServe } from "./commands/servers.js";
 import { asFailure, EXIT, exitCodeOf } from "./failure.js";
 import { note, toJson } from "./io/display.js";
+import { releaseInputs } from "./io/in-use.js";
+import { holdNamedPipes, waitForLateReaders } from "./io/named-pipes.js";
+import { removeLeftovers } from "./io/scratch.js";
 
 const GROUPS = {
   "Encryption:": [addAuthority, addEncrypt, addDecrypt, addRewrap],
@@ -72,6 +75,7 @@ export function report(error: unknown, args: readonly string[]): number {
 /** Runs one command, and resolves to its exit code. */
 export async function run(args: readonly string[]): Promise<number> {
   try {
+    holdNamedPipes(args);
     checkArguments(args);
     const program = buildProgram();
     refuseLostOptions(program, args);
@@ -79,5 +83,9 @@ export async function run(args: readonly string[]): Promise<number> {
     return 0;
   } catch (error) {
     return report(error, args);
+  } finally {
+    removeLeftovers();
+    releaseInputs();
+    await waitForLateReaders();
   }
 }

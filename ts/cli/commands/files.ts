@@ -47,7 +47,7 @@ async function encrypt(
 ): Promise<void> {
   const policy = await readPolicy(options);
   const publicKey = await loadStored(options.recipient, "AuthorityPublicKey");
-  const sink = openSink({ ...options, key: options.recipient }, "ciphertext");
+  const sink = openSink(options, "ciphertext");
   await pump("Encrypting", input, () => encryptStream(publicKey, policy, { aad: options.aad }), sink, options);
 }
 

@@ -17,7 +17,7 @@ async function outsource(options: Options): Promise<void> {
   const key = await loadStored(options.key, "SecretKey");
   const write = openPair(options, { suffix: ".retrieval", secret: true }, { suffix: ".transform", secret: true });
   const halves = await withProgress("Splitting the key", () => key.outsource());
-  const [retrievalKey, transformKey] = write(halves.retrievalKey.toText(), halves.transformKey.toText());
+  const [retrievalKey, transformKey] = await write(halves.retrievalKey.toText(), halves.transformKey.toText());
   const line = `Wrote ${retrievalKey}, to keep secret, and ${transformKey}, for the proxy.`;
   await summarise(options, { retrievalKey, transformKey, id: halves.transformKey.id }, line);
 }

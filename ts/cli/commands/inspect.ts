@@ -1,24 +1,14 @@
 import type { Command } from "commander";
 import { readHeader } from "../../abe/file.js";
-import { inspectHeader, MAX_HEADER_BYTES } from "../../abe/header.js";
+import { inspectHeader } from "../../abe/header.js";
 import { inputOver } from "../../abe/stream/input.js";
-import { concat } from "../../engine/bytes.js";
-import { hasMagic, PREAMBLE_BYTES, readPreamble } from "../../engine/preamble.js";
 import { unpackStored } from "../../engine/stored.js";
 import { describe } from "../describe.js";
 import { about } from "../failure.js";
 import { show, table, toJson } from "../io/display.js";
-import { nameOf, readBytes } from "../io/read.js";
-import { isStoredKind, parseStored } from "../io/stored.js";
+import { nameOf } from "../io/read.js";
+import { isStoredKind, parseStored, readStored } from "../io/stored.js";
 import { finish } from "../options.js";
-
-/** Whether the first bytes of a file are all that `describeFile` could need: it is no key, and a header would fit. */
-function enough(parts: readonly Uint8Array[], length: number): boolean {
-  if (length < MAX_HEADER_BYTES) return false;
-  const start = concat(parts.slice(0, PREAMBLE_BYTES));
-  if (hasMagic(start)) return !isStoredKind(readPreamble(start).kind);
-  return !Buffer.from(start).toString("latin1").replaceAll("\0", "").includes("-----BEGIN");
-}
 
 async function describeFile(bytes: Uint8Array): Promise<object> {
   const { kind, scheme, curve } = unpackStored(bytes);
@@ -37,7 +27,7 @@ function rowsOf([label, value]: [string, unknown]): [string, string][] {
 }
 
 async function inspect(path: string, options: { json?: boolean }): Promise<void> {
-  const bytes = await readBytes(path, enough);
+  const bytes = await readStored(path);
   const facts = await about(nameOf(path), () => describeFile(bytes));
   await show(options, facts, table(Object.entries(facts).flatMap(rowsOf)));
 }

@@ -6,8 +6,8 @@ import { type CredentialLink, Issuer, type IssuerOptions, ServerIdentity } from 
 import { FileLedger } from "../../server/file-ledger.js";
 import { about } from "../failure.js";
 import { warn } from "../io/display.js";
-import { nameOf, readBytes, readJson } from "../io/read.js";
-import { saveKeyPair, saveSecret } from "../io/stored.js";
+import { nameOf, readJson } from "../io/read.js";
+import { readStored, saveKeyPair, saveSecret } from "../io/stored.js";
 import type { OutputOptions } from "../io/write.js";
 import { curveChoice, pairOutput, required, secretOutput, writes } from "../options.js";
 
@@ -29,7 +29,7 @@ async function issue(path: string, options: IssueOptions): Promise<void> {
     warn(options, "--ledger has no effect without --link, and this credential is not linked");
   }
   const ledger = options.ledger === undefined ? undefined : new FileLedger(options.ledger);
-  const stored = await readBytes(options.key);
+  const stored = await readStored(options.key);
   const issuer = await about(nameOf(options.key), () => Issuer.from(stored, { ledger }));
   const values = await readJson<Values<Schema>>(path);
   const link = options.link === undefined ? undefined : await readJson<CredentialLink>(options.link);

@@ -5,7 +5,7 @@ import { invalidArgument } from "../../engine/errors.js";
 import { connect, type LoginRequest, type Session } from "../../index.js";
 import { fileError } from "../failure.js";
 import { note, print, printableLines, toJson, writeStdout } from "../io/display.js";
-import { takeStdin } from "../io/read.js";
+import { takeStdin } from "../io/in-use.js";
 import { loadEach, loadStored } from "../io/stored.js";
 import { circuitOption, collect, finish, readCircuits, seconds } from "../options.js";
 

@@ -1,42 +1,9 @@
 /** Files that appear only when they are whole. Each is written under a hidden name, and then moved into place. */
 
-import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname, join } from "node:path";
+import { invalidArgument } from "../../engine/errors.js";
 import { FileError, fileError } from "../failure.js";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-
-const leftovers = new Set<string>();
-let watching = false;
-
-function removeLeftovers(): void {
-  for (const path of leftovers) {
-    try {
-      fs.unlinkSync(path);
-    } catch {
-      // It has been moved into place, or was never made.
-    }
-  }
-  leftovers.clear();
-}
-
-/** A hidden name beside `target`. Whatever has that name is removed when the process ends, for any reason it can see. */
-function scratchBeside(target: string): string {
-  if (!watching) {
-    watching = true;
-    process.on("exit", removeLeftovers);
-    for (const signal of SIGNALS) {
-      process.once(signal, () => {
-        removeLeftovers();
-        process.kill(process.pid, signal);
-      });
-    }
-  }
-  const path = join(dirname(target), `.abke-${randomBytes(8).toString("hex")}.tmp`);
-  leftovers.add(path);
-  return path;
-}
+import { addLeftover, keepLeftover, lock, removeLeftovers, scratchBeside } from "./scratch.js";
 
 function exists(path: string): FileError {
   return new FileError("FILE_EXISTS", `${path} exists. Choose another name, or replace it with --force`);
@@ -65,7 +32,7 @@ export class Draft {
       if (!force && fs.lstatSync(path, { throwIfNoEntry: false })) throw exists(path);
       this.path = path;
       this.#force = force;
-      this.#target = present ? fs.realpathSync(path) : path;
+      this.#target = present ? fs.realpathSync.native(path) : path;
       this.#scratch = scratchBeside(this.#target);
       this.#fd = fs.openSync(this.#scratch, "wx", secret ? 0o600 : 0o666);
     } catch (error) {
@@ -77,14 +44,33 @@ export class Draft {
     this.#attempt(() => fs.writeFileSync(this.#fd, data));
   }
 
-  /** Makes all of the drafts appear, or none. It never yields, so no signal is handled half way. */
-  static publish(drafts: readonly Draft[]): void {
-    for (const draft of drafts) {
-      draft.#attempt(() => {
-        fs.fsyncSync(draft.#fd);
-        fs.closeSync(draft.#fd);
-      });
+  /** Two names for one file, as when `p.pub` is a link to `p.key`, would keep only the second draft. */
+  static refuseSharedTarget(drafts: readonly Draft[]): void {
+    if (new Set(drafts.map((draft) => draft.#target)).size === drafts.length) return;
+    const names = drafts.map(({ path }) => path).join(" and ");
+    throw invalidArgument(`${names} are one file, through a link. Remove the link, or choose another name`);
+  }
+
+  /** Makes all of the drafts appear, or none. */
+  static async publish(drafts: readonly Draft[]): Promise<void> {
+    try {
+      for (const draft of drafts) {
+        draft.#attempt(() => {
+          fs.fsyncSync(draft.#fd);
+          fs.closeSync(draft.#fd);
+        });
+      }
+      // Without locks, two commands that write the same pair could each win one of its files.
+      // Both lock in the order of the pair, so neither waits for the other for ever.
+      if (drafts.length > 1) for (const draft of drafts) await lock(draft.#target);
+      Draft.#placeAll(drafts);
+    } finally {
+      removeLeftovers();
     }
+  }
+
+  /** It never yields, so no signal is handled half way. */
+  static #placeAll(drafts: readonly Draft[]): void {
     const undo: (() => void)[] = [];
     try {
       for (const draft of drafts) undo.push(draft.#attempt(() => draft.#place(draft !== drafts.at(-1))));
@@ -92,10 +78,9 @@ export class Draft {
       for (const step of undo) step();
       throw error;
     }
-    removeLeftovers();
   }
 
-  /** Returns what would undo it. */
+  /** Moves the draft into place, and returns a function that takes the move back. */
   #place(undoable: boolean): () => void {
     const [scratch, target] = [this.#scratch, this.#target];
     if (!this.#force) {
@@ -105,7 +90,12 @@ export class Draft {
     const backup = undoable && fs.existsSync(target) ? scratchBeside(target) : undefined;
     if (backup) fs.copyFileSync(target, backup, fs.constants.COPYFILE_EXCL);
     fs.renameSync(scratch, target);
-    return () => (backup ? fs.renameSync(backup, target) : fs.unlinkSync(target));
+    return () => {
+      if (!backup) return fs.unlinkSync(target);
+      // If even this rename fails, the backup is the only copy of the old file.
+      keepLeftover(backup);
+      fs.renameSync(backup, target);
+    };
   }
 
   /** A link fails if its name is taken, where a rename would replace a file that has appeared meanwhile. */
@@ -115,9 +105,9 @@ export class Draft {
     } catch {
       // The name is taken, or the disk has no links, as with FAT. An exclusive create tells which.
       fs.closeSync(fs.openSync(this.#target, "wx", 0o600));
-      leftovers.add(this.#target);
+      addLeftover(this.#target);
       fs.renameSync(this.#scratch, this.#target);
-      leftovers.delete(this.#target);
+      keepLeftover(this.#target);
     }
   }
 

@@ -1,8 +1,10 @@
 /** Streaming a file through the library to an output. */
 
 import type { ByteTransform } from "../../abe/index.js";
+import { invalidArgument } from "../../engine/errors.js";
+import { isSameFile, statOf } from "./in-use.js";
 import { type Progress, withProgress } from "./progress.js";
-import { openFile, type Source } from "./read.js";
+import { openFile, type Source, sizeOf } from "./read.js";
 import { type OutputOptions, type Sink, summarise } from "./write.js";
 
 async function feed(source: Source, writable: ByteTransform["writable"], progress: Progress): Promise<void> {
@@ -14,7 +16,7 @@ async function feed(source: Source, writable: ByteTransform["writable"], progres
     }
     await writer.close();
   } catch (error) {
-    // The reading end reports it.
+    // Aborting passes the error to the readable end, where `drain` throws it.
     await writer.abort(error).catch(() => {});
   }
 }
@@ -40,9 +42,13 @@ export async function pump(
   sink: Sink,
   options: OutputOptions,
 ): Promise<void> {
+  const direct = sink.direct === undefined ? undefined : statOf(sink.direct);
+  if (!direct?.isCharacterDevice() && isSameFile(direct, statOf(input === "-" ? 0 : input))) {
+    throw invalidArgument(`${sink.direct} is the input too, so the command would read its own output`);
+  }
   const source = await openFile(input);
   const { readable, writable } = start();
-  const [read, written] = [{ bytes: 0, total: source.size }, { bytes: 0 }];
+  const [read, written] = [{ bytes: 0, total: sizeOf(source) }, { bytes: 0 }];
   const copy = (): Promise<void> => {
     feed(source, writable, read);
     return drain(readable, sink, written);

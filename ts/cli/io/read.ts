@@ -1,41 +1,46 @@
 /** Reading files and standard input, which "-" names. */
 
-import { fstatSync } from "node:fs";
+import { fstatSync, type Stats } from "node:fs";
 import { open } from "node:fs/promises";
 import { type Bytes, concat } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { decodeText } from "../../engine/text.js";
 import { about, FileError, fileError } from "../failure.js";
 import { formatBytes, note } from "./display.js";
+import { closeOnRelease, protectKey, refuseIfStdout, takeStdin } from "./in-use.js";
 import { parseJson } from "./json.js";
 
-const READ_BYTES = 1024 * 1024;
+const MiB = 1024 * 1024;
+const READ_BYTES = MiB;
 
-/** Far more than any key, schema or policy takes, and enough for a circuit at the limit on gates. */
-const MAX_WHOLE_BYTES = 480 * 1024 * 1024;
+/** The most that is read of each kind of file that is held in memory whole. */
+export const MAX_BYTES = {
+  token: MiB,
+  /** The longest policy that the library allows takes 512 KiB when it is saved as UTF-16. */
+  policy: MiB,
+  json: 8 * MiB,
+  /** Enough for a circuit at the limit on gates. */
+  circuit: 480 * MiB,
+  key: 480 * MiB,
+} as const;
 
 /** An open file. */
 export interface Source {
   name: string;
-  /** Its length, if that is known ahead. */
-  size: number | undefined;
+  stats: Stats;
   /** Whether a person is typing it. */
   typed: boolean;
   /** Each piece is valid only until the next is asked for. */
   pieces: AsyncIterable<Uint8Array>;
 }
 
-let stdinTaken = false;
-
 export function nameOf(path: string): string {
   return path === "-" ? "standard input" : path;
 }
 
-/** Standard input can serve only one argument. A second reader would find it empty, and say nothing. */
-export function takeStdin(): typeof process.stdin {
-  if (stdinTaken) throw invalidArgument("Standard input can be read only once. Name a file for one of its uses");
-  stdinTaken = true;
-  return process.stdin;
+/** The file's length, if that is known ahead. */
+export function sizeOf({ stats }: Source): number | undefined {
+  return stats.isFile() ? stats.size : undefined;
 }
 
 export async function openFile(path: string): Promise<Source> {
@@ -44,8 +49,10 @@ export async function openFile(path: string): Promise<Source> {
     throw fileError("read", name, error);
   };
   const file = path === "-" ? undefined : await open(path).catch(failed);
+  if (file) closeOnRelease(file);
   const stats = fstatSync(file?.fd ?? 0);
   if (stats.isDirectory()) throw new FileError("FILE", `Cannot read ${name}: it is a folder`);
+  if (file) refuseIfStdout(stats, name);
   const stdin = file ? undefined : takeStdin();
 
   async function* pieces(): AsyncGenerator<Uint8Array> {
@@ -63,35 +70,47 @@ export async function openFile(path: string): Promise<Source> {
       await file?.close();
     }
   }
-  return { name, size: stats.isFile() ? stats.size : undefined, typed: Boolean(stdin?.isTTY), pieces: pieces() };
+  return { name, stats, typed: Boolean(stdin?.isTTY), pieces: pieces() };
 }
 
-/** Reads to the end, or until `enough` says so of what has been read. */
-export async function readBytes(
-  path: string,
-  enough?: (parts: readonly Bytes[], length: number) => boolean,
+function tooLarge({ name }: Source, maxBytes: number): AbkeError {
+  return new AbkeError("LIMIT_EXCEEDED", `${name} is too large: the limit is ${formatBytes(maxBytes)}`);
+}
+
+/** Refuses a file by its length alone, before the rest of it is read. */
+export function checkSize(source: Source, maxBytes: number): void {
+  if ((sizeOf(source) ?? 0) > maxBytes) throw tooLarge(source, maxBytes);
+}
+
+/** Reads to the end, or for as long as `wanted` asks for more after each piece. */
+export async function readSource(
+  source: Source,
+  maxBytes: number,
+  wanted: (parts: readonly Bytes[], length: number) => boolean = () => true,
 ): Promise<Bytes> {
-  const { name, pieces } = await openFile(path);
   const parts: Bytes[] = [];
   let length = 0;
-  for await (const piece of pieces) {
+  for await (const piece of source.pieces) {
     length += piece.length;
-    if (length > MAX_WHOLE_BYTES) {
-      throw new AbkeError("LIMIT_EXCEEDED", `${name} is too large: the limit is ${formatBytes(MAX_WHOLE_BYTES)}`);
-    }
+    if (length > maxBytes) throw tooLarge(source, maxBytes);
     parts.push(new Uint8Array(piece));
-    if (enough?.(parts, length)) break;
+    if (!wanted(parts, length)) break;
   }
   return concat(parts);
 }
 
-export async function readText(path: string): Promise<string> {
-  return decodeText(await readBytes(path), nameOf(path), "INVALID_ARGUMENT");
+async function textOf(source: Source, maxBytes: number): Promise<string> {
+  checkSize(source, maxBytes);
+  return decodeText(await readSource(source, maxBytes), source.name, "INVALID_ARGUMENT");
+}
+
+export async function readText(path: string, maxBytes: number): Promise<string> {
+  return textOf(await openFile(path), maxBytes);
 }
 
 /** The library checks the shape, so the caller names the type that it will pass the result as. */
 export async function readJson<Shape>(path: string): Promise<Shape> {
-  const text = await readText(path);
+  const text = await readText(path, MAX_BYTES.json);
   return about(nameOf(path), () => {
     const value = parseJson(text);
     if (typeof value !== "object" || value === null) throw invalidArgument("Expected a JSON object, in { and }");
@@ -101,7 +120,9 @@ export async function readJson<Shape>(path: string): Promise<Shape> {
 
 /** A token or a password: one line, which never shows in an error. */
 export async function readToken(path: string): Promise<string> {
-  const token = (await readText(path)).trim();
+  const source = await openFile(path);
+  protectKey(source.stats);
+  const token = (await textOf(source, MAX_BYTES.token)).trim();
   if (/^[!-~]+$/.test(token)) return token;
   throw invalidArgument(`${nameOf(path)} must hold one token of printable ASCII, with no spaces`);
 }

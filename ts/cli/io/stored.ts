@@ -1,13 +1,17 @@
 /** Keys and credentials on disk. The command line writes the text form, and reads either. */
 
+import { MAX_HEADER_BYTES } from "../../abe/header.js";
 import { Authority, AuthorityPublicKey, RetrievalKey, SecretKey, TransformKey } from "../../abe/index.js";
+import { type Bytes, concat } from "../../engine/bytes.js";
 import { AbkeError } from "../../engine/errors.js";
+import { hasMagic, readPreamble } from "../../engine/preamble.js";
 import { type Stored, unpackStored } from "../../engine/stored.js";
 import { Credential, Issuer, IssuerPublicKey, ServerIdentity, ServerKey } from "../../index.js";
 import { describe } from "../describe.js";
 import { about } from "../failure.js";
+import { protectKey } from "./in-use.js";
 import { withProgress } from "./progress.js";
-import { nameOf, readBytes } from "./read.js";
+import { checkSize, MAX_BYTES, nameOf, openFile, readSource } from "./read.js";
 import { type OutputOptions, openPair, openSink, summarise } from "./write.js";
 
 const CLASSES = {
@@ -30,6 +34,29 @@ export function isStoredKind(kind: string): kind is StoredKind {
   return Object.hasOwn(CLASSES, kind);
 }
 
+function couldBeKey(start: Bytes): boolean {
+  if (!hasMagic(start)) return Buffer.from(start).toString("latin1").replaceAll("\0", "").includes("-----BEGIN");
+  try {
+    return isStoredKind(readPreamble(start).kind);
+  } catch {
+    // Whoever parses these bytes meets the same error, and names the file in it.
+    return false;
+  }
+}
+
+/** All of a key's file. Of any other file, only enough to hold a header, so that a large one costs nothing. */
+export async function readStored(path: string): Promise<Bytes> {
+  const source = await openFile(path);
+  protectKey(source.stats);
+  let isKey = false;
+  return readSource(source, MAX_BYTES.key, (parts, length) => {
+    if (length < MAX_HEADER_BYTES) return true;
+    isKey ||= couldBeKey(concat(parts));
+    if (isKey) checkSize(source, MAX_BYTES.key);
+    return isKey;
+  });
+}
+
 /** Reads a stored object of any one of `kinds`. */
 export async function parseStored<Kind extends StoredKind>(form: Uint8Array, ...kinds: Kind[]): Promise<Loaded<Kind>> {
   const { kind, bytes } = unpackStored(form, ...(kinds.length > 1 ? [] : kinds));
@@ -40,7 +67,7 @@ export async function parseStored<Kind extends StoredKind>(form: Uint8Array, ...
 }
 
 export async function loadStored<Kind extends StoredKind>(path: string, ...kinds: Kind[]): Promise<Loaded<Kind>> {
-  const bytes = await readBytes(path);
+  const bytes = await readStored(path);
   return about(nameOf(path), () => parseStored(bytes, ...kinds));
 }
 
@@ -66,7 +93,7 @@ export async function saveKeyPair(
 ): Promise<void> {
   const write = openPair(options, { suffix: ".key", secret: true }, { suffix: ".pub", secret: false });
   const secret = await withProgress("Making keys", make);
-  const [key, publicKey] = write(secret.toText(), secret.publicKey.toText());
+  const [key, publicKey] = await write(secret.toText(), secret.publicKey.toText());
   const line = `Wrote ${key}, to keep secret, and ${publicKey}, to publish.`;
   await summarise(options, { key, publicKey, ...describe(secret) }, line);
 }

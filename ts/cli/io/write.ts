@@ -1,43 +1,36 @@
 /** Where a command's output goes: a file, a device or pipe, or standard output, which "-" names. */
 
-import { openSync, type Stats, statSync, writeFileSync } from "node:fs";
+import { openSync, writeFileSync } from "node:fs";
 import { concat, fromUtf8 } from "../../engine/bytes.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { fileError } from "../failure.js";
 import { note, print, printableLines, toJson, writeStdout } from "./display.js";
 import { Draft } from "./drafts.js";
+import { refuseIfKey, statOf } from "./in-use.js";
+import { readerReached } from "./named-pipes.js";
 
 const MAX_TERMINAL_BYTES = 1024 * 1024;
+
+/** A name for a file that the shell has opened already. To replace it would lose what `>>` was meant to keep. */
+const DESCRIPTOR = /^\/dev\/(stdout|stderr|fd\/\d+)$/;
 
 /** The options of every command that writes. */
 export interface OutputOptions {
   output: string;
   force?: boolean;
   json?: boolean;
-  /** The key files that the command reads. Not even `--force` replaces one. */
-  key?: string | string[];
 }
 
 export interface Sink {
   write(piece: Uint8Array): void | Promise<void>;
   /** Call it only once everything has been written. */
   finish(): void | Promise<void>;
+  /** The file that is written directly, with no draft. It must not be the input too. */
+  direct?: string;
 }
 
-function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function draftOf(path: string, secret: boolean, { force, key = [] }: OutputOptions): Draft {
-  const present = statOf(path);
-  const keys = [key].flat().map(statOf);
-  if (present && keys.some((read) => read?.dev === present.dev && read.ino === present.ino)) {
-    throw invalidArgument(`${path} is the key that this command uses. Choose another name for the output`);
-  }
+function draftOf(path: string, secret: boolean, { force }: OutputOptions): Draft {
+  refuseIfKey(path);
   return new Draft(path, { secret, force });
 }
 
@@ -65,21 +58,22 @@ function terminalSink(): Sink {
   };
 }
 
-/** For `/dev/null` and named pipes, which are written to and never replaced. */
+/** For `/dev/null`, named pipes and open descriptors, which are written to and never replaced. */
 function deviceSink(path: string): Sink {
   let fd: number | undefined;
   function write(piece: Uint8Array): void {
     try {
-      fd ??= openSync(path, "w");
+      fd ??= openSync(path, DESCRIPTOR.test(path) ? "a" : "w");
+      readerReached(path);
       writeFileSync(fd, piece);
     } catch (error) {
       throw fileError("write", path, error);
     }
   }
-  return { write, finish: () => write(new Uint8Array()) };
+  return { write, finish: () => write(new Uint8Array()), direct: path };
 }
 
-/** Ciphertext is public and always binary. Anything else is secret, and may be text. */
+/** Ciphertext is public and always binary. Anything else is secret, and may be text. Read the keys before this call. */
 export function openSink(options: OutputOptions, content: "ciphertext" | "secret"): Sink {
   const { output } = options;
   if (output === "-") {
@@ -88,7 +82,10 @@ export function openSink(options: OutputOptions, content: "ciphertext" | "secret
     return terminalSink();
   }
   const present = statOf(output);
-  if (present?.isCharacterDevice() || present?.isFIFO()) return deviceSink(output);
+  if (present?.isCharacterDevice() || present?.isFIFO() || (present?.isFile() && DESCRIPTOR.test(output))) {
+    refuseIfKey(output);
+    return deviceSink(output);
+  }
   const draft = draftOf(output, content === "secret", options);
   return { write: (piece) => draft.write(piece), finish: () => Draft.publish([draft]) };
 }
@@ -97,16 +94,17 @@ export function openSink(options: OutputOptions, content: "ciphertext" | "secret
 export function openPair(
   options: OutputOptions,
   ...files: { suffix: string; secret: boolean }[]
-): (...texts: string[]) => string[] {
+): (...texts: string[]) => Promise<string[]> {
   if (options.output === "-" || /(^|[\\/])$/.test(options.output)) {
     throw invalidArgument("This command writes two files. Give -o a name for them, without a suffix");
   }
   const given = files.find(({ suffix }) => options.output.endsWith(suffix))?.suffix ?? "";
   const stem = options.output.slice(0, options.output.length - given.length);
   const drafts = files.map(({ suffix, secret }) => draftOf(stem + suffix, secret, options));
-  return (...texts) => {
+  Draft.refuseSharedTarget(drafts);
+  return async (...texts) => {
     for (const [index, draft] of drafts.entries()) draft.write(texts[index] ?? "");
-    Draft.publish(drafts);
+    await Draft.publish(drafts);
     return drafts.map(({ path }) => path);
   };
 }
