@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, symlinkSync, truncateSync } from "node:fs";
 import { Authority, decrypt, SecretKey } from "abke/abe";
 import { beforeAll, expect, test } from "vitest";
 import { CHUNK, flipped, noise, same } from "../support/streams.js";
@@ -24,9 +24,11 @@ test("a file comes back, and only secrets are private", async () => {
 });
 
 test("it streams through pipes, and --json keeps out of the data", async () => {
-  const sealed = await abke("encrypt -r ward.pub -p nurse --aad 7 --json", { input: record });
+  const sealed = await abke("encrypt -r ward.pub -p nurse --aad 7 --json", { input: record, spawned: true });
   expect(JSON.parse(sealed.stderr)).toEqual({ output: "-", bytes: sealed.bytes.length });
-  expect(same((await abke("decrypt -k ward.key --aad 7", { input: sealed.bytes })).bytes, record)).toBe(true);
+  expect(same((await abke("decrypt -k ward.key --aad 7", { input: sealed.bytes, spawned: true })).bytes, record)).toBe(
+    true,
+  );
   await fails("decrypt -k nurse.key", 4, /aad/, { input: sealed.bytes });
 });
 
@@ -96,6 +98,39 @@ test("files as Windows saves them read the same, and integers stay exact", async
   await fails("authority issue -k exact.key -o ansi.key", 2, /UTF-8/, { input: Buffer.from('["Zoë"]', "latin1") });
 });
 
+test("a key with its line ends spelt out is read", async () => {
+  for (const lineEnd of ["\\n", "\\r\\n"]) {
+    const pasted = String(read("nurse.key")).replaceAll("\n", lineEnd);
+    expect((await SecretKey.from(pasted)).toText()).toBe(String(read("nurse.key")));
+    write("pasted.key", pasted);
+    expect((await json("inspect pasted.key")).kind).toBe("SecretKey");
+  }
+});
+
+test.each([
+  ["read as UTF-8", (bytes) => Buffer.from(bytes.toString("utf8"))],
+  ["read as Latin-1", (bytes) => Buffer.from(bytes.toString("latin1"))],
+  ["redirected by PowerShell", (bytes) => Buffer.from(`\ufeff${bytes.toString("latin1")}\r\n`, "utf16le")],
+  ["given a byte order mark", (bytes) => Buffer.from(`\ufeff${bytes}`)],
+])("a binary file that was %s gets advice", async (_, spoil) => {
+  const advice = /saved as text.*PowerShell/;
+  write("spoilt.key", spoil(Buffer.from((await SecretKey.from(read("nurse.key"))).toBytes())));
+  await fails("decrypt -k spoilt.key record.abe", 4, advice);
+});
+
+test("an oversized file is refused unread", async () => {
+  write("huge", "");
+  truncateSync(path("huge"), 2 ** 32);
+  await fails("authority create -o x --schema huge", 2, /huge is too large: the limit is 8.0 MiB/);
+  await fails("encrypt -r ward.pub -P huge", 2, /limit is 1.0 MiB/);
+  await fails("policy check a --circuit c=huge", 2, /limit is 480.0 MiB/);
+  await fails("decrypt -k huge record.abe", 4, /did not write/);
+  write("huge.key", read("nurse.key"));
+  truncateSync(path("huge.key"), 2 ** 32);
+  await fails("decrypt -k huge.key record.abe", 2, /limit is 480.0 MiB/);
+  await fails("authority issue -k ward.key -o x", 2, /too large/, { input: Buffer.alloc(2 ** 23 + 1, " ") });
+});
+
 test("--scheme, --curve and --optimize reach the key", async () => {
   const made = await json("authority create -o research --scheme rw13 --curve bn254 --optimize keygen");
   expect(made).toMatchObject({
@@ -120,6 +155,24 @@ test("a proxy serves those who have its token, and only from its folder", async 
   expect(same((await abke(`${through} token.txt record.abe`)).bytes, record)).toBe(true);
   expect(same((await abke(`${through} token.txt --fetch 7.abe`)).bytes, record)).toBe(true);
   await fails(`${through} token.txt --fetch outside.abe`, 2, /no file/);
+  symlinkSync("..", path("store/up"));
+  symlinkSync("loop", path("store/loop"));
+  mkdirSync(path("store-2"));
+  write("store-2/7.abe", read("record.abe"));
+  const { id } = await json("inspect half.transform");
+  const statusOf = async (name) => {
+    const response = await fetch(`${url}/v1/keys/${id}/file?name=${name}`, {
+      headers: { authorization: "Bearer s3cret" },
+    });
+    await response.body.cancel();
+    return response.status;
+  };
+  expect(await statusOf("7.abe")).toBe(200);
+  const odd = ["../record.abe", "%2e%2e/record.abe", "%252e%252e/record.abe", "..%5crecord.abe", "7.abe%00", "%ff"];
+  for (const name of [...odd, "up/record.abe", "up/store-2/7.abe", "loop", path("record.abe")]) {
+    expect([400, 404], name).toContain(await statusOf(name));
+  }
+  await fails(`${through} token.txt -o token.txt --force record.abe`, 2, /is the key or token/);
   await fails(`${through} wrong.txt record.abe`, 3, /not authorised/);
   child.kill("SIGINT");
   expect((await done).status).toBe(0);

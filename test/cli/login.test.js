@@ -37,7 +37,10 @@ test("serve echoes to those who pass, and login can pin it", async () => {
 
   const input = noise(300_000);
   expect(
-    same((await abke(`login -k jo.cred --yes --server-key chat.pub --wait 2 ${url}`, { input })).bytes, input),
+    same(
+      (await abke(`login -k jo.cred --yes --server-key chat.pub --wait 2 ${url}`, { input, spawned: true })).bytes,
+      input,
+    ),
   ).toBe(true);
   await fails(`login -k kid.cred --yes ${url}`, 3, /born/);
   await fails(`login -k jo.cred --yes --server-key other.pub ${url}`, 5, /server/);
@@ -53,6 +56,8 @@ test("a link is issued once, and a circuit file is read as Windows saves it", as
   await fails(`${linking} -o linked.cred`, 2, /--ledger/);
   await fails(`${linking} --ledger ledger -o jo.cred`, 1, /exists/);
   await abke(`${linking} --ledger ledger -o linked.cred`);
+  const unlinked = await abke("issuer issue -k gov.key --ledger ledger -o unlinked.cred jo.json");
+  expect(unlinked.stderr).toMatch(/warning: --ledger has no effect without --link/);
   await fails(`${linking} --ledger ledger -o again.cred`, 2, /already/);
 
   write("both.txt", Buffer.from("\ufeff1 3\r\n1 2\r\n1 1\r\n\r\n2 1 0 1 2 AND\r\n", "utf16le"));
