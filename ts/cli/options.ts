@@ -2,6 +2,7 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { invalidArgument } from "../engine/errors.js";
+import { type CurveName, DEFAULT_CURVE } from "../engine/modules.js";
 import { MAX_BYTES, readText, readToken } from "./io/read.js";
 
 /** For an option that may be repeated. `refuseLostOptions` refuses a second use of any other. */
@@ -25,8 +26,8 @@ export function required(flags: string, description: string): Option {
   return new Option(flags, description).makeOptionMandatory();
 }
 
-export function curveChoice(): Option {
-  return new Option("--curve <curve>", "the curve").choices(["bls12-381", "bn254"]).default("bls12-381");
+export function curveChoice(curves: readonly CurveName[]): Option {
+  return new Option("--curve <curve>", "the curve").choices(curves).default(DEFAULT_CURVE);
 }
 
 /** Ends a command's options with `--json`, and its help with examples. */

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { Authority, type AuthorityOptions, type Schema, type Values } from "../../abe/index.js";
 import { GOALS } from "../../abe/suite.js";
 import { ENCRYPTION_SCHEMES } from "../../engine/generated/registry.js";
+import { CURVE_NAMES } from "../../engine/modules.js";
 import { readJson } from "../io/read.js";
 import { loadStored, saveKeyPair, saveSecret } from "../io/stored.js";
 import type { OutputOptions } from "../io/write.js";
@@ -29,7 +30,7 @@ export function addAuthority(program: Command): void {
     .description("make an authority's secret key and public key")
     .option("--schema <file>", 'the fields as JSON, such as { "nurse": "flag" }; without it, any name will do')
     .addOption(new Option("--scheme <scheme>", "the encryption scheme").choices(ENCRYPTION_SCHEMES).default("ac17-lu"))
-    .addOption(curveChoice())
+    .addOption(curveChoice(CURVE_NAMES))
     .addOption(new Option("--optimize <goal>", "what should be fastest").choices(GOALS).default("encrypt"))
     .action(create);
   writes(creating, pairOutput(), "abke authority create -o ward --schema ward.json");

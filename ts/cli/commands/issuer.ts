@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { type Command, Option } from "commander";
 import type { Schema, Values } from "../../abe/index.js";
 import { invalidArgument } from "../../engine/errors.js";
+import { LOGIN_CURVES, LOGIN_SCHEMES } from "../../engine/generated/registry.js";
 import { type CredentialLink, Issuer, type IssuerOptions, ServerIdentity } from "../../index.js";
 import { FileLedger } from "../../server/file-ledger.js";
 import { about } from "../failure.js";
@@ -44,8 +45,8 @@ export function addIssuer(program: Command): void {
     .description("make an issuer's secret key and public key")
     .addOption(required("--schema <file>", 'the fields as JSON, such as { "born": "date" }'))
     .option("--name <name>", "the name that visitors see (default: the output's)")
-    .addOption(new Option("--scheme <scheme>", "the login scheme").choices(["elh", "ibe"]).default("elh"))
-    .addOption(curveChoice())
+    .addOption(new Option("--scheme <scheme>", "the login scheme").choices(LOGIN_SCHEMES).default("elh"))
+    .addOption(curveChoice(LOGIN_CURVES))
     .action(create);
   writes(creating, pairOutput(), "abke issuer create -o gov --schema gov.json");
 
