@@ -253,5 +253,5 @@ test("it brings neither logins, encryption nor WebAssembly into a bundle", async
   const { metafile } = await build({ entryPoints: [entry], bundle: true, write: false, metafile: true });
   const inputs = Object.keys(metafile.inputs);
   expect(inputs).toContain("dist/store/store.js");
-  expect(inputs.filter((path) => /dist\/(exchange|abe|policy|engine\/generated)\//.test(path))).toEqual([]);
+  expect(inputs.filter((path) => !/^dist\/(store\/|engine\/([\w-]+|generated\/registry)\.js)/.test(path))).toEqual([]);
 });
