@@ -21,3 +21,11 @@ test("bytes that were read as a string get advice", async () => {
     message: expect.stringContaining("as text"),
   });
 });
+
+test("a form past the limit is refused by its length", async () => {
+  // Neither takes real memory until it is read.
+  const length = 480 * 2 ** 20 + 1;
+  for (const form of [new Uint8Array(length), "a".repeat(length)]) {
+    await expect(Authority.from(form)).rejects.toMatchObject({ code: "LIMIT_EXCEEDED" });
+  }
+});

@@ -15,6 +15,12 @@ import { decodeText } from "./text.js";
  */
 export type StoredForm = Uint8Array | string;
 
+/**
+ * The most bytes, or characters of text, in a stored form. A key with the largest schema is under 150 MiB, and its
+ * text form under 400 MiB in UTF-16.
+ */
+export const MAX_STORED_LENGTH = 480 * 1024 * 1024;
+
 const INSPECT: unique symbol = /* @__PURE__ */ Symbol.for("nodejs.util.inspect.custom");
 const contents = /* @__PURE__ */ new WeakMap<object, Bytes>();
 
@@ -69,13 +75,18 @@ export function bytesOf(stored: Stored): Bytes {
 /** A private copy of a stored object's bytes, from any of its forms, and what its preamble says. */
 export function unpackStored(form: unknown, ...expected: Kind[]): Preamble & { bytes: Bytes } {
   const subject = expected[0] ?? "an abke file";
+  if (typeof form !== "string" && !isBytes(form)) {
+    throw invalidArgument(`Expected ${subject} as a Uint8Array or a string`);
+  }
+  if (form.length > MAX_STORED_LENGTH) {
+    throw new AbkeError("LIMIT_EXCEEDED", `This is too large for ${subject}: the limit is 480 MiB`);
+  }
   const bytes = typeof form === "string" ? fromArmour(form, subject) : fromFile(form, subject);
   return { bytes, ...readPreamble(bytes, ...expected) };
 }
 
 /** A file holds either the bytes themselves or the text form. */
-function fromFile(file: unknown, subject: string): Bytes {
-  if (!isBytes(file)) throw invalidArgument(`Expected ${subject} as a Uint8Array or a string`);
+function fromFile(file: Uint8Array, subject: string): Bytes {
   if (hasMagic(file) || !file.length) {
     refuseRecodedBody(file);
     return new Uint8Array(file);

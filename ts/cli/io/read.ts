@@ -4,6 +4,7 @@ import { fstatSync, type Stats } from "node:fs";
 import { open } from "node:fs/promises";
 import { type Bytes, concat } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
+import { MAX_STORED_LENGTH } from "../../engine/stored.js";
 import { decodeText } from "../../engine/text.js";
 import { about, FileError, fileError } from "../failure.js";
 import { formatBytes, note } from "./display.js";
@@ -21,7 +22,7 @@ export const MAX_BYTES = {
   json: 8 * MiB,
   /** Enough for a circuit at the limit on gates. */
   circuit: 480 * MiB,
-  key: 480 * MiB,
+  key: MAX_STORED_LENGTH,
 } as const;
 
 /** An open file. */
