@@ -72,6 +72,13 @@ async function dropComments() {
   });
 }
 
+/** A page with no bundler cannot import a package, so the file that names one gets the code that it uses of it. */
+async function inlineBase64() {
+  const { buildSync } = await import("esbuild");
+  const file = join(dist, "engine", "base64.js");
+  buildSync({ entryPoints: [file], outfile: file, allowOverwrite: true, bundle: true, format: "esm" });
+}
+
 async function writeWorkerScript() {
   const { buildSync } = await import("esbuild");
   const { outputFiles } = buildSync({
@@ -96,6 +103,7 @@ if (!flags["modules-only"]) {
   writeRegistry();
   runPackage("typescript/bin/tsc", []);
   await dropComments();
+  await inlineBase64();
   await writeWorkerScript();
   chmodSync(join(dist, "cli", "main.js"), 0o755);
 }

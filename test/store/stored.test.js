@@ -29,3 +29,14 @@ test("a form past the limit is refused by its length", async () => {
     await expect(Authority.from(form)).rejects.toMatchObject({ code: "LIMIT_EXCEEDED" });
   }
 });
+
+test("the text form is padded base64, and text that lacks a character is damaged", async () => {
+  const text = authority.toText();
+  expect(text.split("\n").slice(1, -2).join("")).toBe(Buffer.from(authority.toBytes()).toString("base64"));
+  const refusal = await Authority.from(text.replace("YWJr", "YWJ")).catch((error) => error);
+  expect([refusal.code, refusal.message, refusal.cause]).toEqual([
+    "MALFORMED",
+    expect.stringContaining("its text is damaged"),
+    undefined,
+  ]);
+});

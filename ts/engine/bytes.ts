@@ -40,13 +40,10 @@ export function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-// Base64 is the platform's, since a page with no bundler loads this file as it is, and cannot import a package.
-
-export function toBase64(bytes: Uint8Array): string {
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-}
-
-/** Throws a `DOMException` on anything but base64. */
+/**
+ * For our own WebAssembly, which every first call waits for. Where `Uint8Array.fromBase64` is missing, as in Node 20,
+ * this takes a third of the library's time. Text from users goes through `base64.ts`.
+ */
 export function fromBase64(text: string): Bytes {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length);

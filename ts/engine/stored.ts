@@ -1,6 +1,7 @@
 /** What keys and credentials share: private bytes, a text form, and nothing to see in a log. */
 
-import { type Bytes, fromBase64, isBytes, toBase64 } from "./bytes.js";
+import { base64 } from "./base64.js";
+import { type Bytes, isBytes } from "./bytes.js";
 import { AbkeError, invalidArgument } from "./errors.js";
 import { refuseOptions } from "./options.js";
 import { hasMagic, type Kind, type Preamble, readPreamble } from "./preamble.js";
@@ -44,7 +45,7 @@ export abstract class Stored {
   toText(): string {
     refuseOptions(arguments[0], "toText");
     const label = `ABKE ${this.#kind.replace(/\B[A-Z]/g, " $&").toUpperCase()}`;
-    const lines = toBase64(bytesOf(this)).replace(/.{1,64}/g, "$&\n");
+    const lines = base64.encode(bytesOf(this)).replace(/.{1,64}/g, "$&\n");
     return `-----BEGIN ${label}-----\n${lines}-----END ${label}-----\n`;
   }
 
@@ -102,7 +103,11 @@ function fromFile(file: Uint8Array, subject: string): Bytes {
 function fromArmour(text: string, subject: string): Bytes {
   const armour = /^-----BEGINABKE([A-Z]+)-----([A-Za-z0-9+/]*={0,2})-----ENDABKE\1-----$/;
   const body = armour.exec(text.replace(/\s+|\\[rn]/g, ""))?.[2];
-  if (body !== undefined && body.length % 4 === 0) return fromBase64(body);
+  try {
+    if (body !== undefined) return base64.decode(body) as Bytes;
+  } catch {
+    // The library's message may quote a part of the key, so ours below takes its place.
+  }
   if (/^abke\p{Cc}{2}/u.test(text)) throw savedAsText();
   const cause = text.includes("-----BEGIN")
     ? "its text is damaged. Copy it whole, from -----BEGIN to the end of the -----END line, with nothing else"
