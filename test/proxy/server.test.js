@@ -77,7 +77,9 @@ test("bad options and a taken port are refused", async () => {
     { authorize: true },
     { limits: { jobs: 0 } },
     { limits: { job: 1 } },
-    { cors: { origins: ["app.example"] } },
+    ...["app.example", "localhost:5173", "null", "file:///", "file://host", "tauri://", "tauri://a/b", "tauri://*"].map(
+      (origin) => ({ cors: { origins: [origin] } }),
+    ),
     { cors: { origins: ["https://app.example/page"] } },
     { cors: { headers: ["a\r\nb"] } },
   ];
@@ -131,6 +133,17 @@ describe("limits", () => {
     await third.upload();
     const verdicts = await Promise.all([first, second, third].map((api) => verdict(api.transform(header))));
     expect(verdicts).toEqual(["200", "409 UNKNOWN_KEY", "200"]);
+  });
+
+  test("the largest cachedKeys costs nothing until keys arrive", async () => {
+    const { transform } = await ready({ limits: { cachedKeys: 2 ** 31 - 1 } });
+    expect(await verdict(transform(header))).toBe("200");
+  });
+
+  test("limits are read from an object that inherits them", async () => {
+    const proxy = await createProxy(Object.create({ port: 0, workers: 0, limits: { keyBytes: 1 } }));
+    const answer = await verdict(routes(proxy.url, halves.transformKey).upload()).finally(() => proxy.close());
+    expect(answer).toBe("413 LIMIT_EXCEEDED");
   });
 
   test("past requests it answers 503, and a client that leaves frees its place", async () => {
@@ -236,13 +249,50 @@ describe("hooks", () => {
 
   test("files never sees a name that could leave a folder or be a URL", async () => {
     const files = vi.fn(() => sealed);
-    const { file } = await ready({ files });
-    for (const name of ["", "../a", "a/../b", "/a", "a\\b", "a\0", "scheme://a", "x".repeat(1025)]) {
+    const { url, file } = await ready({ files });
+    const names = [
+      ...["", "../a", "a/../b", "/a", "a\\b", "a\0", "scheme://a", "x".repeat(1025)],
+      ...["%2e%2e/x", ".%2E/x", "%2e/x", "..%2fx", "a%2f..%5cx", "%252e%252e/x", "%2fetc", "..%00"],
+      ...["..?x", "..#x", "..;/x", " ../x", ".. ", " /x"],
+      ...["http:host.example", " HTTPS:/host.example", "file:/etc/x", "data:,x", "C:/x", "c|/x", "C:../x"],
+    ];
+    for (const name of names) {
       expect(await verdict(file(name)), name).toBe("400 INVALID_ARGUMENT");
+      await expect(fetchFile(halves, name, { proxy: url }), name).rejects.toThrow(/^A file's name/);
     }
     expect(files).not.toHaveBeenCalled();
-    expect(await verdict(file("ward 3/Zoë & co+?#%.abe"))).toBe("200");
-    expect(files.mock.calls[0][0]).toBe("ward 3/Zoë & co+?#%.abe");
+  });
+
+  test("files gets an ordinary name as it was written", async () => {
+    const files = vi.fn(() => sealed);
+    const { url } = await ready({ files });
+    const names = [
+      "100%.pdf",
+      "ward 3/Zoë & co+?#%.abe",
+      "a%20b",
+      "%ff",
+      "https%3A%2F%2Fa",
+      "user:42",
+      "..a/b..",
+      "\uFFFD",
+    ];
+    for (const name of names) expect(text(await fetchFile(halves, name, { proxy: url })), name).toBe("the record");
+    expect(files.mock.calls.map(([name]) => name)).toEqual(names);
+  });
+
+  test("a query that is not one name in UTF-8 reaches no hook", async () => {
+    const authorize = vi.fn(() => true);
+    const { url } = await ready({ authorize, files: () => sealed });
+    const route = `/v1/keys/${halves.transformKey.id}/file`;
+    authorize.mockClear();
+    for (const query of ["", "?name=%ff", "?name=caf%e9", "?name=%c0%ae", "?name=%ed%a0%80", "?name=a&name=b"]) {
+      expect(await verdict(fetch(url + route + query)), query).toBe("400 INVALID_ARGUMENT");
+    }
+    const socket = socketTo(url).end(`GET ${route}?name=caf\xe9 HTTP/1.1\r\nHost: x\r\n\r\n`, "latin1");
+    expect(String(await once(socket, "data"))).toMatch(/^HTTP\/1.1 400/);
+    expect(authorize).not.toHaveBeenCalled();
+    expect(await verdict(fetch(`${url}${route}?name=100%.pdf`))).toBe("200");
+    expect(authorize.mock.calls[0][1].name).toBe("100%.pdf");
   });
 
   test("a file that is missing or not encrypted is not sent", async () => {
@@ -272,6 +322,14 @@ describe("CORS", () => {
     [["https://App.example/"], "https://app.example", true],
     [["https://app.example"], "http://app.example", false],
     [["https://app.example"], "http://localhost:5173", false],
+    [["chrome-extension://abcdef"], "chrome-extension://abcdef", true],
+    [["chrome-extension://abcdef"], "chrome-extension://other", false],
+    [["capacitor://localhost/"], "capacitor://localhost", true],
+    [["safari-web-extension://AB-12"], "safari-web-extension://ab-12", true],
+    [["tauri://localhost"], "tauri://localhost", true],
+    [["tauri://localhost"], "capacitor://localhost", false],
+    [["tauri://localhost"], "null", false],
+    [undefined, "null", false],
     ["*", "https://any.example", true],
   ])("with origins %j, %s is allowed: %s", async (origins, origin, allowed) => {
     const headers = await preflight({ cors: { origins, headers: ["x-tenant"] } }, origin);

@@ -8,9 +8,9 @@ import type { OutsourcedKey, SecretKey } from "../keys.js";
 import { openPayload, payloadLength } from "../payload.js";
 import { Input } from "../stream/input.js";
 import { type Producer, produceStream, produceWhole } from "../stream/job.js";
+import { checkFileName } from "./file-name.js";
 import { HttpProxy, type HttpProxyOptions } from "./http-proxy.js";
 import { halvesOf } from "./open.js";
-import { checkFileName } from "./protocol.js";
 
 const DEFAULT_WHOLE_BYTES = 256 * 1024 * 1024;
 
@@ -29,8 +29,8 @@ export interface FetchFileOptions extends EncryptOptions, HttpProxyOptions {
 
 function fetching(key: unknown, name: string, options: FetchFileOptions, subject: string, bound: number): Producer {
   const known = ["proxy", "aad", "maxBytes", "timeout", "headers", "signal"] as const;
-  const { proxy, aad, maxBytes = bound, ...http } = checkOptions(options, subject, known);
-  const client = new HttpProxy(proxy, http);
+  const { proxy, aad, maxBytes = bound, timeout, headers } = checkOptions(options, subject, known);
+  const client = new HttpProxy(proxy, { timeout, headers });
   const context = aadOption(aad);
   checkFileName(name);
   integerOption(maxBytes, "maxBytes", 0, Number.MAX_SAFE_INTEGER);

@@ -14,7 +14,7 @@ export async function readBody(
   signal: AbortSignal,
 ): Promise<Uint8Array> {
   const max = limits[limit];
-  // A page on another origin cannot send this type without asking first.
+  // A browser sends this type to another origin only after a CORS preflight, so no stray page can post a body.
   if (request.headers["content-type"] !== BYTES_TYPE) {
     throw new Refusal(415, "INVALID_ARGUMENT", `Content-Type must be ${BYTES_TYPE}`);
   }

@@ -1,6 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { isLoopback } from "../../channel/address.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { checkOptions, integerOption } from "../../engine/options.js";
+import { isLoopbackOrigin, pageOrigin } from "../origins.js";
 
 /**
  * Which pages on other origins may call a proxy.
@@ -9,7 +11,10 @@ import { checkOptions, integerOption } from "../../engine/options.js";
  * await createProxy({ port: 8081, cors: { origins: ["https://app.example"] } });
  */
 export interface CorsOptions {
-  /** Origins such as `"https://app.example"`, or `"*"`. The default is none, or on a loopback port any loopback one. */
+  /**
+   * A list of origins, such as `"https://app.example"` and `"capacitor://localhost"`, or `"*"` for all. The default is
+   * none, except that a proxy on a loopback port allows pages from loopback.
+   */
   origins?: readonly string[] | "*" | undefined;
   /** Request headers to allow beside `Authorization` and `Content-Type`. */
   headers?: readonly string[] | undefined;
@@ -17,21 +22,20 @@ export interface CorsOptions {
   maxAge?: number | undefined;
 }
 
-const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|::1)$/;
-const LOOPBACK_ORIGIN = /^https?:\/\/(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
-
-function originOption(origin: unknown): string {
-  const url = typeof origin === "string" && URL.canParse(origin) ? new URL(origin) : undefined;
-  if (url && url.href === `${url.origin}/` && !url.host.includes("*")) return url.origin;
+function originOption(given: unknown): string {
+  const origin = pageOrigin(given) ?? "";
+  // A page from a file sends the origin "null", which any sandboxed page can send too.
+  const canMatch = origin && !origin.startsWith("file:") && !origin.includes("*");
+  if (canMatch && new URL(given as string).href.replace(/\/$/, "") === origin) return origin.toLowerCase();
   throw invalidArgument('Each of cors.origins must be a scheme and a host, such as "https://app.example"');
 }
 
 function originTest(origins: unknown, host: string): (origin: string) => boolean {
-  if (origins === undefined) return (origin) => LOOPBACK_HOST.test(host) && LOOPBACK_ORIGIN.test(origin);
+  if (origins === undefined) return (origin) => isLoopback(host) && isLoopbackOrigin(origin);
   if (origins === "*") return () => true;
   if (!Array.isArray(origins)) throw invalidArgument('cors.origins must be a list of origins, or "*"');
   const listed = new Set(origins.map(originOption));
-  return (origin) => listed.has(origin);
+  return (origin) => listed.has(origin.toLowerCase());
 }
 
 export class Cors {

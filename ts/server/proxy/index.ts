@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { checkOptions, integerOption } from "../../engine/options.js";
 import { hostAndPort, listen, stopListening } from "../listen.js";
-import { Gate } from "./gate.js";
+import { Dispatcher } from "./dispatcher.js";
 import { type ProxyLimits, type ProxyOptions, settingsOf } from "./options.js";
 
 export type { CorsOptions } from "./cors.js";
@@ -27,7 +27,7 @@ export interface ProxyServer<Url extends string | undefined = string> {
 }
 
 function ownServer(handler: ProxyServer["handler"], { timeout, connections }: ProxyLimits): Server {
-  // The gate times a request from its headers on. These timers cover what comes before, and unread bodies.
+  // `Dispatcher` times a request from its headers on. These timers cover what comes before, and unread bodies.
   const timers = { headersTimeout: timeout, requestTimeout: 3 * timeout };
   const server = createServer({ ...timers, connectionsCheckingInterval: Math.min(timeout, 1000) }, handler);
   server.maxConnections = connections;
@@ -51,8 +51,8 @@ export function createProxy(options: ProxyOptions & { port: number }): Promise<P
 export function createProxy(options?: ProxyOptions): Promise<ProxyServer<string | undefined>>;
 export async function createProxy(options?: ProxyOptions): Promise<ProxyServer<string | undefined>> {
   const settings = settingsOf(options);
-  const gate = new Gate(settings);
-  const handler = gate.handle.bind(gate);
+  const dispatcher = new Dispatcher(settings);
+  const handler = dispatcher.handle.bind(dispatcher);
   let server: Server | undefined;
   if (settings.address) {
     server = ownServer(handler, settings.limits);
@@ -61,7 +61,7 @@ export async function createProxy(options?: ProxyOptions): Promise<ProxyServer<s
 
   async function shutDown(timeout: number): Promise<void> {
     const stopped = server && stopListening(server);
-    await gate.close(timeout);
+    await dispatcher.close(timeout);
     server?.closeAllConnections();
     await stopped;
   }
@@ -72,7 +72,8 @@ export async function createProxy(options?: ProxyOptions): Promise<ProxyServer<s
     handler,
     async close(closeOptions) {
       const { timeout = DEFAULT_CLOSE_MS } = checkOptions(closeOptions, "close", ["timeout"]);
-      closing ??= shutDown(integerOption(timeout, "timeout", 0));
+      integerOption(timeout, "timeout", 0);
+      closing ??= shutDown(timeout);
       return closing;
     },
   };

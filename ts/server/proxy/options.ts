@@ -1,7 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import type { ByteSource } from "../../abe/stream/source.js";
 import { type AbkeError, invalidArgument } from "../../engine/errors.js";
-import { checkFunction, checkOptions, integerOption } from "../../engine/options.js";
+import { limitsOption } from "../../engine/limits-option.js";
+import { checkFunction, checkOptions } from "../../engine/options.js";
 import { addressOptions, type ListenAddress } from "../listen.js";
 import { workersOption } from "../worker-pool.js";
 import { Cors, type CorsOptions } from "./cors.js";
@@ -13,7 +14,7 @@ import { Cors, type CorsOptions } from "./cors.js";
  * await createProxy({ port: 8081, limits: { cachedKeys: 100 } });
  */
 export interface ProxyLimits {
-  /** The size of one transform key. The default is 2 MiB. */
+  /** The size of one transform key, which is also at most `cacheBytes`. The default is 2 MiB. */
   keyBytes: number;
   /** The size of one header. The default is 1 MiB. */
   headerBytes: number;
@@ -88,15 +89,6 @@ export interface Settings extends Pick<ProxyOptions, "authorize" | "files"> {
   report(error: AbkeError): void;
 }
 
-function limitsOption(given: Partial<ProxyLimits> | undefined): ProxyLimits {
-  const limits = { ...DEFAULT_LIMITS };
-  const names = Object.keys(limits) as (keyof ProxyLimits)[];
-  const checked = checkOptions(given, "limits", names);
-  for (const name of names) limits[name] = integerOption(checked[name] ?? limits[name], `limits.${name}`, 1);
-  limits.keyBytes = Math.min(limits.keyBytes, limits.cacheBytes);
-  return limits;
-}
-
 function pathOption(path: unknown = ""): string {
   if (typeof path === "string" && /^(\/[\w.~-]+)*\/?$/.test(path)) return path.replace(/\/$/, "");
   throw invalidArgument('path must be a plain path, such as "/abe"');
@@ -104,27 +96,22 @@ function pathOption(path: unknown = ""): string {
 
 export function settingsOf(options: ProxyOptions | undefined): Settings {
   const known = ["port", "host", "path", "authorize", "files", "cors", "limits", "workers", "onError"] as const;
-  const {
-    port,
-    host,
-    authorize,
-    files,
-    onError = console.error,
-    ...rest
-  } = checkOptions(options, "createProxy", known);
+  const given = checkOptions(options, "createProxy", known);
+  const { port, host, authorize, files, onError = console.error } = given;
   for (const [name, hook] of Object.entries({ authorize, files, onError })) {
     if (hook !== undefined) checkFunction(hook, name);
   }
   if (port === undefined && host !== undefined) throw invalidArgument("host needs a port");
   const address = port === undefined ? undefined : addressOptions(port, host);
+  const limits = limitsOption(given.limits, DEFAULT_LIMITS);
   return {
     address,
     authorize,
     files,
-    path: pathOption(rest.path),
-    cors: new Cors(rest.cors, address?.host),
-    limits: limitsOption(rest.limits),
-    workers: workersOption(rest.workers),
+    path: pathOption(given.path),
+    cors: new Cors(given.cors, address?.host),
+    limits: { ...limits, keyBytes: Math.min(limits.keyBytes, limits.cacheBytes) },
+    workers: workersOption(given.workers),
     // A failing `onError` has nobody left to tell, and must not end the process.
     report: (error) => void (async () => onError(error))().catch(() => {}),
   };

@@ -2,18 +2,20 @@
 
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { LRUCache } from "lru-cache";
 import { readHeader } from "../../abe/file.js";
 import { loadTransformKey, transformHeader } from "../../abe/header.js";
 import type { TransformKey } from "../../abe/keys.js";
-import { BYTES_TYPE, checkFileName, UNKNOWN_KEY_STATUS } from "../../abe/outsourcing/protocol.js";
+import { checkFileName } from "../../abe/outsourcing/file-name.js";
+import { BYTES_TYPE, UNKNOWN_KEY_STATUS } from "../../abe/outsourcing/protocol.js";
 import { type Input, inputOver } from "../../abe/stream/input.js";
 import { type OpenSource, openSource } from "../../abe/stream/source.js";
 import { onAbort } from "../../engine/abort.js";
 import type { Bytes } from "../../engine/bytes.js";
 import { AbkeError } from "../../engine/errors.js";
+import { bytesOf } from "../../engine/stored.js";
 import { readBody } from "./body.js";
 import { Jobs } from "./jobs.js";
-import { KeyCache } from "./key-cache.js";
 import type { ProxyAction, Settings } from "./options.js";
 import { Refusal, tooLarge } from "./refusals.js";
 
@@ -23,7 +25,7 @@ export interface Call {
   response: ServerResponse;
   /** Aborts when the call is over, for whatever reason. */
   signal: AbortSignal;
-  /** Starts the call's time afresh. */
+  /** Restarts the timeout, so that a long download is cut off only when it stalls. */
   progressed(): void;
 }
 
@@ -35,6 +37,22 @@ function noFile(): Refusal {
   return new Refusal(404, "INVALID_ARGUMENT", "There is no file of that name");
 }
 
+/** `URLSearchParams` turns bytes that are not UTF-8 into U+FFFD, which would give many names to one file. */
+function isEncodedUtf8(query: string): boolean {
+  try {
+    decodeURIComponent(query.replace(/%(?![0-9a-f]{2})/gi, "%25"));
+    return /^[ -~]*$/.test(query);
+  } catch {
+    return false;
+  }
+}
+
+function nameIn(query = ""): string {
+  const names = new URLSearchParams(query).getAll("name");
+  if (names.length === 1 && isEncodedUtf8(query)) return checkFileName(names[0]);
+  throw new Refusal(400, "INVALID_ARGUMENT", "The query must give one name, as percent-encoded UTF-8");
+}
+
 /** `route` is what follows the keys' path. */
 function actionOf(route: string, { request, response }: Call): ProxyAction {
   const [, keyId, suffix, query] = /^([0-9a-f]{16,128})(\/transform|\/file)?(?:\?(.*))?$/.exec(route) ?? [];
@@ -44,7 +62,7 @@ function actionOf(route: string, { request, response }: Call): ProxyAction {
     response.setHeader("allow", `${method}, OPTIONS`);
     throw new Refusal(405, "INVALID_ARGUMENT", `This route takes ${method}`);
   }
-  if (method === "GET") return { action: "fetch", keyId, name: checkFileName(new URLSearchParams(query).get("name")) };
+  if (method === "GET") return { action: "fetch", keyId, name: nameIn(query) };
   return { action: suffix ? "transform" : "upload", keyId };
 }
 
@@ -64,12 +82,12 @@ function isMissingFile(error: unknown): boolean {
 
 export class Routes {
   readonly #settings: Settings;
-  readonly #keys: KeyCache;
+  readonly #keys: LRUCache<string, TransformKey>;
   readonly #jobs: Jobs;
 
   constructor(settings: Settings) {
     this.#settings = settings;
-    this.#keys = new KeyCache(settings.limits);
+    this.#keys = new LRUCache({ maxSize: settings.limits.cacheBytes, sizeCalculation: (key) => bytesOf(key).length });
     this.#jobs = new Jobs(settings.workers, settings.limits.jobs);
   }
 
@@ -101,13 +119,15 @@ export class Routes {
     const body = await readBody(request, this.#settings.limits, "keyBytes", signal);
     const key = await this.#jobs.run((runner) => loadTransformKey(body, runner), signal);
     if (key.id !== id) throw new Refusal(400, "INVALID_ARGUMENT", "The id in the path is not this key's");
-    this.#keys.add(key);
+    this.#keys.set(id, key);
+    // The cache's own `max` would allocate a slot for each of `cachedKeys` at the start, which may be billions.
+    if (this.#keys.size > this.#settings.limits.cachedKeys) this.#keys.pop();
     signal.throwIfAborted();
     response.writeHead(204).end();
   }
 
   async #transform(id: string, { request, response, signal }: Call): Promise<void> {
-    // The body comes before the look-up, since a browser hears no answer until it has sent everything.
+    // The body is read before the key is looked up, since a browser reads no answer until it has sent everything.
     const body = inputOver(await readBody(request, this.#settings.limits, "headerBytes", signal));
     const header = await this.#readHeader(body);
     if (!(await body.atEnd())) throw new Refusal(400, "MALFORMED", "Send the header alone, without the payload");

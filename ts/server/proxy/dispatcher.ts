@@ -9,7 +9,7 @@ import type { Settings } from "./options.js";
 import { busy, Refusal, refusalFor, refuse } from "./refusals.js";
 import { noRoute, Routes } from "./routes.js";
 
-export class Gate {
+export class Dispatcher {
   readonly #settings: Settings;
   readonly #routes: Routes;
   readonly #calls = new Map<AbortController, Promise<void>>();
