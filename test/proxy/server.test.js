@@ -158,6 +158,19 @@ describe("limits", () => {
     await vi.waitFor(async () => expect(await verdict(transform(header))).toBe("200"), 5000);
   });
 
+  test("a client that leaves frees the places of the requests that it pipelined", async () => {
+    const authorize = vi.fn((_, { action }) => action !== "fetch" || new Promise(() => {}));
+    const { url, transform } = await ready({ authorize, limits: { requests: 20 } });
+    const request = `GET /v1/keys/${halves.transformKey.id}/file?name=a HTTP/1.1\r\nHost: x\r\n\r\n`;
+    for (const round of [1, 2]) {
+      const socket = socketTo(url);
+      socket.write(request.repeat(19));
+      await vi.waitFor(() => expect(authorize).toHaveBeenCalledTimes(20 * round), 5000);
+      socket.destroy();
+      expect(await verdict(transform(header))).toBe("200");
+    }
+  });
+
   test("past jobs it answers 503, and goes on", async () => {
     const waiting = [];
     const together = () => new Promise((go) => waiting.push(go) === 3 && waiting.map((start) => start(sealed)));

@@ -1,6 +1,7 @@
 /** Lets requests in, within the limits on their number and their time, and sees that each gets one answer. */
 
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { finished } from "node:stream/promises";
 import { KEYS_PATH } from "../../abe/outsourcing/protocol.js";
 import { unlessAborted } from "../../engine/abort.js";
@@ -9,10 +10,15 @@ import type { Settings } from "./options.js";
 import { busy, Refusal, refusalFor, refuse } from "./refusals.js";
 import { noRoute, Routes } from "./routes.js";
 
+function clientLeft(): Refusal {
+  return new Refusal(400, "CONNECTION", "The client left");
+}
+
 export class Dispatcher {
   readonly #settings: Settings;
   readonly #routes: Routes;
-  readonly #calls = new Map<AbortController, Promise<void>>();
+  readonly #calls = new Map<AbortController, { socket: Socket; served: Promise<void> }>();
+  readonly #watched = new WeakSet<Socket>();
   #closed = false;
 
   constructor(settings: Settings) {
@@ -37,7 +43,8 @@ export class Dispatcher {
     else {
       const stopper = new AbortController();
       const served = this.#serve(route, request, response, stopper).finally(() => this.#calls.delete(stopper));
-      this.#calls.set(stopper, served);
+      this.#calls.set(stopper, { socket: request.socket, served });
+      this.#watch(request.socket);
     }
   }
 
@@ -47,9 +54,18 @@ export class Dispatcher {
     const timer = setTimeout(() => {
       for (const stopper of this.#calls.keys()) stopper.abort(busy());
     }, timeout);
-    await Promise.all(this.#calls.values());
+    await Promise.all(Array.from(this.#calls.values(), ({ served }) => served));
     clearTimeout(timer);
     await this.#routes.close();
+  }
+
+  /** Node does not close the responses that are queued behind another on a lost connection, so this ends their calls. */
+  #watch(socket: Socket): void {
+    if (this.#watched.has(socket)) return;
+    this.#watched.add(socket);
+    socket.once("close", () => {
+      for (const [stopper, call] of this.#calls) if (call.socket === socket) stopper.abort(clientLeft());
+    });
   }
 
   async #serve(
@@ -64,7 +80,7 @@ export class Dispatcher {
       const message = `The request took longer than limits.timeout, which is ${limits.timeout} ms`;
       stopper.abort(new Refusal(request.complete ? 504 : 408, "TIMEOUT", message));
     }, limits.timeout);
-    const sent = finished(response).catch(() => stopper.abort(new Refusal(400, "CONNECTION", "The client left")));
+    const sent = finished(response).catch(() => stopper.abort(clientLeft()));
 
     try {
       const call = { request, response, signal, progressed: () => void timer.refresh() };
