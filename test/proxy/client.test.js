@@ -11,7 +11,7 @@ import {
   transform,
 } from "abke/abe";
 import { startWorkerProxy } from "abke/server";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { WorkerProxy } from "../../dist/abe/outsourcing/worker-proxy.js";
 import { here } from "../../dist/engine/runner.js";
 import { CHUNK, codeOf, collect, flipped, join, noise, same, split, streamOf } from "../support/streams.js";
@@ -87,6 +87,25 @@ describe("sending a header", () => {
       code: "NOT_SATISFIED",
       missing: ["doctor"],
     });
+  });
+
+  test("timeout and headers with no proxy's address get one warning, and the call goes on", async () => {
+    const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    await decrypt(key, sealed, { proxy: (await watched()).proxy, timeout: 30_000, headers: {} });
+    await decrypt(key, sealed, { timeout: undefined, headers: undefined });
+    expect(warn).not.toHaveBeenCalled();
+    for (const options of [{ timeout: 1 }, { proxy: undefined, headers: { authorization: "hunter2" } }]) {
+      expect(text(await decrypt(key, sealed, options))).toBe("the record");
+    }
+    expect(warn.mock.calls).toEqual([[expect.stringMatching(/timeout and headers.*use signal/)]]);
+  });
+
+  test("headers are read from options that inherit them", async () => {
+    const { url: proxy } = await proxyWith({ authorize: ({ headers }) => headers.pass === "ok", files: () => sealed });
+    const options = Object.create({ proxy, headers: { pass: "ok" } });
+    expect(text(await decrypt(halves, sealed, options))).toBe("the record");
+    expect(text(await fetchFile(halves, "a", options))).toBe("the record");
   });
 
   test("bad options are refused, and no error repeats a secret", async () => {

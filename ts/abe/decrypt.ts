@@ -31,11 +31,23 @@ export interface DecryptOptions extends EncryptOptions, HttpProxyOptions {
   proxy?: string | URL | WorkerProxy | undefined;
 }
 
+let hasWarned = false;
+
+/** A program may pass one set of options with and without a proxy, so this cannot be an error. */
+function warnOfUnusedHttpOptions(): void {
+  if (!hasWarned)
+    console.warn("abke: timeout and headers apply only to a proxy's address. To bound any call, use signal");
+  hasWarned = true;
+}
+
 function decryption(key: DecryptionKey, options: DecryptOptions | undefined, subject: string): Job {
-  const { aad, proxy, ...http } = checkOptions(options, subject, ["aad", "signal", "proxy", "timeout", "headers"]);
+  const known = ["aad", "signal", "proxy", "timeout", "headers"] as const;
+  const { aad, proxy, timeout, headers } = checkOptions(options, subject, known);
+  const overHttp = proxy !== undefined && !(proxy instanceof WorkerProxy);
+  if (!overHttp && (timeout !== undefined || headers !== undefined)) warnOfUnusedHttpOptions();
   const context = aadOption(aad);
   if (proxy !== undefined) {
-    const transformer = proxy instanceof WorkerProxy ? proxy : new HttpProxy(proxy, http);
+    const transformer = proxy instanceof WorkerProxy ? proxy : new HttpProxy(proxy, { timeout, headers });
     return async (input, write, signal) => {
       const header = await readHeader(input, ["Ciphertext"]);
       await openPayload(await openThrough(transformer, key, header, signal), context, input, write);

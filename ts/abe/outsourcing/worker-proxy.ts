@@ -2,6 +2,7 @@
 
 import type { Bytes } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
+import { refuseOptions } from "../../engine/options.js";
 import type { Runner } from "../../engine/runner.js";
 import { startWebWorker, WorkerRunner } from "../../engine/worker.js";
 import { transformHeader } from "../header.js";
@@ -41,6 +42,7 @@ export class WorkerProxy implements Transformer {
 
   /** Stops the worker. Calls that are waiting for it fail with `ABORTED`. */
   async close(): Promise<void> {
+    refuseOptions(arguments[0], "close");
     const workers = this.#workers;
     this.#workers = undefined;
     await workers?.close();
@@ -54,9 +56,10 @@ export class WorkerProxy implements Transformer {
  * const proxy = await startWorkerProxy();
  * const bytes = await decrypt(key, sealed, { proxy });
  * await proxy.close();
- * @throws {AbkeError} `UNSUPPORTED_PLATFORM` if no Web Worker can start
+ * @throws {AbkeError} `UNSUPPORTED_PLATFORM` if no Web Worker can start, `INVALID_ARGUMENT` for any option
  */
 export async function startWorkerProxy(): Promise<WorkerProxy> {
+  refuseOptions(arguments[0], "startWorkerProxy in a page");
   let worker = new WorkerRunner(startWebWorker);
   if (!(await worker.started)) {
     const advice = 'A page needs worker-src blob: in its policy. In Node, import startWorkerProxy from "abke/server"';
