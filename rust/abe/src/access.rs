@@ -4,10 +4,11 @@ use abke_policy::tree::{AccessTree, Attribute};
 use abke_policy::{Policy, Schema, sorted_order};
 use abke_wire::{Code, Result};
 
-use crate::context::Cached;
+use crate::cache::{Cached, attributes_weight};
 use crate::sharing::Sharing;
 
-/// A policy and its rows. All of it follows from the canonical text and the schema: no matrix is ever read.
+/// A policy and its rows. All of it follows from the canonical text and the schema, so a header stores no matrix that
+/// a sender could forge.
 pub struct Access {
     pub policy: Policy,
     /// ρ: the attribute of each row.
@@ -15,7 +16,7 @@ pub struct Access {
     /// For each row, how many earlier rows, anywhere in the tree, have its attribute.
     pub occurrences: Vec<usize>,
     pub sharing: Sharing,
-    /// The policy keeps parts of its schema alive.
+    /// The memory of the schema, which counts here too, since a cached policy keeps it from being freed.
     pub schema_weight: usize,
 }
 
@@ -44,9 +45,4 @@ impl Cached for Access {
     fn weight(&self) -> usize {
         1024 + self.schema_weight + 32 * self.policy.text().len() + attributes_weight(&self.rows)
     }
-}
-
-/// The memory of these attributes, with room for the points or gates that go with each.
-pub fn attributes_weight(attributes: &[Attribute]) -> usize {
-    attributes.iter().map(|attribute| 640 + attribute.as_bytes().len()).sum()
 }

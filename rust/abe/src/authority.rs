@@ -5,32 +5,26 @@ use std::rc::Rc;
 use abke_curves::{Curve, Group, Scalar, Target};
 use abke_policy::tree::Attribute;
 use abke_policy::{Schema, Values};
-use abke_wire::{Code, Kind, Reader, Result, Rng, SchemeId, Suite, Writer, open_stored, seal_stored};
-use zeroize::{Zeroize, ZeroizeOnDrop};
+use abke_wire::{Code, Kind, Reader, Result, Rng, SchemeId, Suite, Writer, seal_stored};
 
-use crate::bases::{Bases, StandardBases};
-use crate::context::Cached;
+use crate::bases::{Bases, PublicBases, StandardBases};
+use crate::cache::Cached;
+use crate::context::Context;
+use crate::fingerprint::Fingerprint;
+use crate::header::Header;
 use crate::holder::{Holder, attributes_of};
-use crate::points::{Column, Points, Side};
+use crate::points::{Column, Points, Side, random_scalars, read_scalar};
 use crate::product::{Factor, PairingKey, Sum};
-use crate::public_key::{universe, write_bases};
+use crate::public_key::{PublicKey, universe, write_bases};
 use crate::realm::{Realm, write_schema};
-use crate::schemes::{C_PRIME, K};
-use crate::sharing::random_scalars;
-use crate::{Context, FileKey, Fingerprint, Goal, Header, PublicKey, SecretKey};
-
-/// The exponents of a public key.
-#[derive(ZeroizeOnDrop)]
-pub struct Secrets<S: Zeroize> {
-    pub alpha: S,
-    pub common: Vec<S>,
-    pub listed: Vec<S>,
-}
+use crate::schemes::{C_PRIME, K, OptimizationGoal, Secrets};
+use crate::secret_key::SecretKey;
+use crate::wrapping::FileKey;
 
 /// What issues keys, and opens every header of its own.
 pub struct Authority<C: Curve> {
     public: Rc<PublicKey<C>>,
-    secrets: Secrets<C::Scalar>,
+    secrets: Rc<Secrets<C::Scalar>>,
 }
 
 impl<C: Curve> Authority<C> {
@@ -38,7 +32,7 @@ impl<C: Curve> Authority<C> {
     pub async fn create(
         context: &Context<C>,
         scheme: SchemeId,
-        goal: Goal,
+        goal: OptimizationGoal,
         schema: Option<Schema>,
         rng: &mut Rng,
     ) -> Result<Self> {
@@ -51,7 +45,7 @@ impl<C: Curve> Authority<C> {
             listed: random_scalars(universe.len(), rng),
         };
         let public = secrets.public_key(context, suite, schema, universe).await?;
-        Ok(Self { public: context.remember(public.fingerprint().digest, public), secrets })
+        Ok(Self { public: context.public_keys.remember(public.fingerprint().digest, public), secrets: secrets.into() })
     }
 
     /// Reads a stored form, and checks that its secrets are those of its public key.
@@ -59,7 +53,7 @@ impl<C: Curve> Authority<C> {
         let authority = Self::from_checked_bytes(context, stored).await?;
         let Self { public, secrets } = &*authority;
         let (suite, schema) = (public.fingerprint().suite, public.schema().cloned());
-        if secrets.public_key(context, suite, schema, public.universe.clone()).await?.body != public.body {
+        if secrets.public_key(context, suite, schema, public.bases.universe.clone()).await?.body != public.body {
             return Err(Code::Malformed.error("The Authority is damaged: its secret does not match its public key"));
         }
         Ok(authority)
@@ -67,22 +61,21 @@ impl<C: Curve> Authority<C> {
 
     /// Reads what [`Self::to_bytes`] wrote or [`Self::from_bytes`] accepted.
     pub async fn from_checked_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
-        let parse = async {
-            let (suite, mut reader) = open_stored(stored, Kind::Authority)?;
-            let public = PublicKey::from_body(context, suite, reader.bytes()?).await?;
+        let read = async |public: &PublicKey<C>, mut reader: Reader<'_>| {
             let alpha = read_scalar(&mut reader)?;
             let mut scalars = |count| (0..count).map(|_| read_scalar(&mut reader)).collect::<Result<_>>();
-            let (common, listed) =
-                (scalars(public.realm.scheme.public_layout().common)?, scalars(public.universe.len())?);
+            let common = scalars(public.realm.scheme.public_layout().common)?;
+            let listed = scalars(public.bases.universe.len())?;
             reader.finish()?;
-            Ok(Self { public, secrets: Secrets { alpha, common, listed } })
+            Ok(Secrets { alpha, common, listed })
         };
-        context.parsed(stored, parse).await
+        let (public, secrets) = PublicKey::with_secret_part(context, stored, Kind::Authority, read).await?;
+        Ok(Rc::new(Self { public, secrets }))
     }
 
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Secrets { alpha, common, listed } = &self.secrets;
+        let Secrets { alpha, common, listed } = &*self.secrets;
         seal_stored(Kind::Authority, self.public.fingerprint().suite, |writer| {
             writer.bytes(&self.public.body);
             for scalar in [alpha].into_iter().chain(common).chain(listed) {
@@ -100,8 +93,8 @@ impl<C: Curve> Authority<C> {
     pub async fn issue(&self, values: Values, rng: &mut Rng) -> Result<SecretKey<C>> {
         let realm = &self.public.realm;
         let attributes = attributes_of(realm, &values)?;
-        let points = realm.scheme.issue(&self.public, &self.secrets, &attributes, rng).await?;
-        Ok(SecretKey { public: self.public.clone(), holder: Holder::new(realm, values, attributes, points) })
+        let points = realm.scheme.issue(&self.public.bases, &self.secrets, &attributes, rng).await?;
+        Ok(SecretKey { public: self.public.clone(), holder: Holder::new(realm, values, attributes, points).into() })
     }
 
     /// The file key of any of its own headers: A^s = e(C′, \[α\]).
@@ -113,13 +106,13 @@ impl<C: Curve> Authority<C> {
             Side::G2 => Column::G2(context.g2.generator.times(&alpha).await),
         };
         let factor = Factor { header: Sum::point(C_PRIME, 0), key: Sum::point(K, 0) };
-        header.open(&self.public, &access, &PairingKey::new(Points(vec![master])), &[factor]).await
+        self.public.open_header(header, &access, &PairingKey::new(Points(vec![master])), &[factor]).await
     }
 }
 
-impl<C: Curve> Cached for Authority<C> {
+impl<S: Scalar> Cached for Secrets<S> {
     fn weight(&self) -> usize {
-        self.public.weight() + 32 * self.secrets.listed.len()
+        1024 + size_of_val(&self.listed[..])
     }
 }
 
@@ -145,17 +138,11 @@ impl<S: Scalar> Secrets<S> {
         write_bases(&mut writer, &g2).await;
         let body = writer.finish();
         let realm = Realm::new(Fingerprint::of_public_key(suite, &body), schema, scheme);
-        Ok(PublicKey { realm, body, a, g1, g2, universe })
+        Ok(PublicKey { realm, body, a, bases: PublicBases { g1, g2, universe } })
     }
 
     async fn bases<G: Group<Scalar = S>>(&self, standard: &Rc<StandardBases<G>>, counts: [usize; 2]) -> Bases<G> {
         let common = standard.generator.times(&self.common[..counts[0]]).await;
         Bases::new(standard, common, standard.generator.times(&self.listed[..counts[1]]).await)
     }
-}
-
-/// Reads a secret scalar, which is never 0.
-pub fn read_scalar<S: Scalar>(reader: &mut Reader) -> Result<S> {
-    let scalar = S::from_bytes(&reader.array()?).ok().filter(|scalar| !bool::from(scalar.ct_eq(&S::ZERO)));
-    scalar.ok_or_else(|| reader.malformed("it holds an invalid scalar"))
 }

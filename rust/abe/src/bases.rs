@@ -1,18 +1,17 @@
-//! What a public key offers in one group, and the marker types by which a scheme names that group.
+//! The bases that a public key offers in each group, and the marker types by which a scheme names a group.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use abke_curves::{Curve, Group};
 use abke_policy::tree::Attribute;
-use abke_wire::{Cache, Hash, in_slices};
+use abke_wire::{Cache, Code, Hash, Result, in_slices};
 
-use crate::PublicKey;
 use crate::points::{Column, Side};
 
 const ATTRIBUTE_DOMAIN: &[u8] = b"abke v1 attribute point";
 
-/// Room for the largest policy and the largest key together.
+/// How many hashed attributes are kept: enough for those of the largest policy and the largest key together.
 const HASHED_ATTRIBUTES: usize = 20_000;
 
 /// A source group as a type, so that a scheme is written once for all its placements.
@@ -22,7 +21,7 @@ pub trait Place<C: Curve>: 'static {
     type Opposite: Place<C>;
     const SIDE: Side;
 
-    fn bases(public: &PublicKey<C>) -> &Bases<Self::Point>;
+    fn bases(public: &PublicBases<C>) -> &Bases<Self::Point>;
     fn column(points: Vec<Self::Point>) -> Column<C>;
 }
 
@@ -34,7 +33,7 @@ impl<C: Curve> Place<C> for InG1 {
     type Opposite = InG2;
     const SIDE: Side = Side::G1;
 
-    fn bases(public: &PublicKey<C>) -> &Bases<C::G1> {
+    fn bases(public: &PublicBases<C>) -> &Bases<C::G1> {
         &public.g1
     }
 
@@ -48,7 +47,7 @@ impl<C: Curve> Place<C> for InG2 {
     type Opposite = InG1;
     const SIDE: Side = Side::G2;
 
-    fn bases(public: &PublicKey<C>) -> &Bases<C::G2> {
+    fn bases(public: &PublicBases<C>) -> &Bases<C::G2> {
         &public.g2
     }
 
@@ -132,5 +131,21 @@ impl<G: Group> Bases<G> {
 
     pub fn common_points(&self) -> Vec<G> {
         self.common.iter().map(|base| base.point).collect()
+    }
+}
+
+/// All that a scheme reads of a public key.
+pub struct PublicBases<C: Curve> {
+    pub g1: Bases<C::G1>,
+    pub g2: Bases<C::G2>,
+    /// Every attribute, in order, or none if the universe is large.
+    pub universe: Vec<Attribute>,
+}
+
+impl<C: Curve> PublicBases<C> {
+    /// Where each attribute is in a small universe.
+    pub fn positions(&self, attributes: &[Attribute]) -> Result<Vec<usize>> {
+        let unlisted = |_| Code::Internal.error("An attribute is missing from the public key");
+        attributes.iter().map(|attribute| self.universe.binary_search(attribute).map_err(unlisted)).collect()
     }
 }

@@ -7,7 +7,8 @@ use abke_policy::Values;
 use abke_policy::tree::{self, Attribute};
 use abke_wire::{Code, Data, Error, Reader, Result, Writer};
 
-use crate::access::{Access, attributes_weight};
+use crate::access::Access;
+use crate::cache::{Cached, attributes_weight};
 use crate::points::{Points, Scrutiny};
 use crate::product::{Factor, PairingKey};
 use crate::realm::{Realm, undamaged};
@@ -51,12 +52,6 @@ impl<C: Curve> Holder<C> {
         writer.finish()
     }
 
-    pub fn weight(&self) -> usize {
-        // With no schema a false flag has no attribute, so the names count by themselves.
-        let values: usize = self.values.iter().map(|(name, _)| 128 + name.len()).sum();
-        1024 + values + attributes_weight(&self.attributes) + self.key.lines_weight()
-    }
-
     pub fn position(&self, attribute: &Attribute) -> Option<usize> {
         self.attributes.binary_search(attribute).ok()
     }
@@ -76,6 +71,14 @@ impl<C: Curve> Holder<C> {
     fn choose<'a>(&self, access: &'a Access) -> Result<Choice<'a>> {
         let choice = access.sharing.cheapest(|row| self.position(&access.rows[row]).is_some());
         choice.ok_or_else(|| not_satisfied(access.policy.missing(&self.values, 0)))
+    }
+}
+
+impl<C: Curve> Cached for Holder<C> {
+    fn weight(&self) -> usize {
+        // With no schema a false flag has a name but no attribute, so a key could be padded with them unweighed.
+        let values: usize = self.values.iter().map(|(name, _)| 128 + name.len()).sum();
+        1024 + self.realm.weight + values + attributes_weight(&self.attributes) + self.key.lines_weight()
     }
 }
 

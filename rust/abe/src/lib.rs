@@ -5,11 +5,22 @@
 //! and a [`RetrievalKey`]. `docs/formats/encryption.md` specifies every byte.
 //!
 //! Groups G1 and G2 are written additively: `[x]` is x times the generator of the group that a component lives in.
+//!
+//! A module imports only from the rows below its own, or from those after it in its row:
+//!
+//! | Layer | Modules |
+//! |---|---|
+//! | Secret keys | `authority`, `outsourcing`, `secret_key`, `holder` |
+//! | Public keys and headers | `wrapping`, `public_key`, `realm`, `header`, `fingerprint` |
+//! | The schemes, and what is kept between calls | `context`, `schemes`, `access`, `cache` |
+//! | Algebra | `sharing`, `product`, `bases`, `points` |
 
 mod access;
 mod authority;
 mod bases;
+mod cache;
 mod context;
+mod fingerprint;
 mod header;
 mod holder;
 mod outsourcing;
@@ -22,12 +33,14 @@ mod secret_key;
 mod sharing;
 #[cfg(test)]
 mod tests;
+mod wrapping;
 
 pub use authority::Authority;
 pub use context::Context;
-pub use header::{FileKey, Header};
+pub use fingerprint::{AuthorityId, Fingerprint};
+pub use header::Header;
 pub use outsourcing::{RetrievalKey, TransformKey};
 pub use public_key::{Cost, PublicKey};
-pub use realm::{AuthorityId, Fingerprint};
-pub use schemes::Goal;
+pub use schemes::OptimizationGoal;
 pub use secret_key::SecretKey;
+pub use wrapping::FileKey;

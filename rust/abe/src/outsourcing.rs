@@ -7,19 +7,20 @@ use abke_wire::{Code, Digest, Error, Hash, Kind, Result, Rng, open_stored, seal_
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::authority::read_scalar;
-use crate::context::Cached;
-use crate::header::{Masked, derive_s, frame, mask, unframe};
+use crate::cache::Cached;
+use crate::context::Context;
+use crate::fingerprint::Fingerprint;
+use crate::header::{Header, Masked, frame, unframe};
 use crate::holder::Holder;
-use crate::points::{Points, Scrutiny};
-use crate::public_key::read_target;
+use crate::points::{Points, Scrutiny, read_scalar, read_target};
 use crate::realm::{Realm, read_schema, write_schema};
-use crate::{Context, FileKey, Fingerprint, Header, SecretKey};
+use crate::secret_key::SecretKey;
+use crate::wrapping::{FileKey, derive_s, mask};
 
 impl<C: Curve> SecretKey<C> {
     /// Splits the key into a half for a proxy and a half to keep.
     pub async fn outsource(&self, rng: &mut Rng) -> (TransformKey<C>, RetrievalKey<C>) {
-        let Holder { realm, values, attributes, key } = &self.holder;
+        let Holder { realm, values, attributes, key } = &*self.holder;
         let z = Zeroizing::new(C::Scalar::random(rng));
         let inverse = Zeroizing::new(z.invert());
         let blinded = Holder::new(realm, values.clone(), attributes.clone(), key.points.times(&inverse).await);
@@ -43,7 +44,7 @@ impl<C: Curve> TransformKey<C> {
             let realm = Realm::new(fingerprint, read_schema(&mut reader)?, scheme);
             Ok(Self { holder: Holder::read(&realm, reader).await? })
         };
-        context.parsed(stored, parse).await
+        context.cache.parsed(stored, parse).await
     }
 
     /// The stored form.
@@ -66,7 +67,8 @@ impl<C: Curve> TransformKey<C> {
         &self.holder.realm.fingerprint
     }
 
-    /// The short header: ctx, c and T = A^(s/z). Nothing here can build the header again, so every point is checked.
+    /// The short header: ctx, c and T = A^(s/z). A proxy never learns the file key, so it cannot build the header again
+    /// and compare. It checks each point for its group instead.
     pub async fn transform(&self, context: &Context<C>, header: &Header<'_>) -> Result<Vec<u8>> {
         let realm = &self.holder.realm;
         let access = realm.admit(context, header)?;
@@ -81,11 +83,11 @@ impl<C: Curve> TransformKey<C> {
 
 impl<C: Curve> Cached for TransformKey<C> {
     fn weight(&self) -> usize {
-        self.holder.realm.weight + self.holder.weight()
+        self.holder.weight()
     }
 }
 
-/// z, and A^(1/z) to check the proxy's answers with.
+/// The holder's half of a split key: the blinding factor z, and A^(1/z) to check the proxy's answers with.
 pub struct RetrievalKey<C: Curve> {
     fingerprint: Fingerprint,
     pub(crate) z: Zeroizing<C::Scalar>,
@@ -103,7 +105,7 @@ impl<C: Curve> RetrievalKey<C> {
             reader.finish()?;
             Ok(Self { fingerprint, z, blinded_a })
         };
-        context.parsed(stored, parse).await
+        context.cache.parsed(stored, parse).await
     }
 
     /// The stored form.

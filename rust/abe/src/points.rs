@@ -1,9 +1,9 @@
 //! The points of a key or a header, and the group that each lives in.
 
-use abke_curves::{Curve, Group};
-use abke_wire::{Code, Error, Reader, Result, Writer, in_slices, pause, try_in_slices};
+use abke_curves::{Curve, Group, Scalar, Target};
+use abke_wire::{Code, Error, Reader, Result, Rng, Writer, in_slices, pause, try_in_slices};
 
-/// Encoding a point costs about a hundredth of a multiplication.
+/// How many points are encoded between pauses. Each costs about a hundredth of a scalar multiplication.
 const ENCODED_AT_ONCE: usize = 4096;
 
 /// One of the pairing's two source groups.
@@ -102,6 +102,21 @@ pub fn misplaced() -> Error {
 
 pub fn select<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
     indices.iter().map(|&index| items[index]).collect()
+}
+
+pub fn random_scalars<S: Scalar>(count: usize, rng: &mut Rng) -> Vec<S> {
+    (0..count).map(|_| S::random(rng)).collect()
+}
+
+/// Reads a secret scalar, which is never 0.
+pub fn read_scalar<S: Scalar>(reader: &mut Reader) -> Result<S> {
+    let scalar = S::from_bytes(&reader.array()?).ok().filter(|scalar| !bool::from(scalar.ct_eq(&S::ZERO)));
+    scalar.ok_or_else(|| reader.malformed("it holds an invalid scalar"))
+}
+
+/// Reads an element of GT other than 1, with every check.
+pub fn read_target<T: Target>(reader: &mut Reader) -> Result<T> {
+    T::decode(reader.raw(T::BYTES)?).map_err(|_| reader.malformed("it holds an invalid element of the target group"))
 }
 
 pub async fn read_points<G: Group>(

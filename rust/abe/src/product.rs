@@ -8,13 +8,14 @@ use abke_wire::{Result, in_slices, pause};
 
 use crate::points::{Column, Points, combine, misplaced, times_each};
 
+/// The memory of one G2 point's Miller lines.
 const LINES_BYTES: usize = 20 << 10;
 /// How many of a key's G2 points keep their lines.
 const KEPT_LINES: usize = 256;
 /// Bounds the memory of one multi-pairing. Each further one costs a final exponentiation.
 const PAIRS_AT_ONCE: usize = 256;
 const PREPARED_AT_ONCE: usize = 24;
-/// With fewer terms than lanes, a sum does better to share a batch with other sums.
+/// A sum of this many terms fills the SIMD lanes by itself. Shorter sums pool their terms in one batch instead.
 const MULTI_BASE_TERMS: usize = 4;
 
 /// Σ weight·column\[index\] over the terms. Weights of 1 and −1 cost no multiplication, so none may be a secret.

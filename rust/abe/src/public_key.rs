@@ -2,19 +2,19 @@
 
 use std::rc::Rc;
 
-use abke_curves::{Curve, Group, Target};
+use abke_curves::{Curve, Group};
 use abke_policy::Schema;
 use abke_policy::tree::{self, Attribute};
-use abke_wire::{Code, Kind, Reader, Result, Rng, SchemeId, Suite, Writer, open_stored, seal_stored};
-use zeroize::Zeroizing;
+use abke_wire::{Code, Digest, Kind, Reader, Result, SchemeId, Suite, Writer, open_stored, seal_stored};
 
-use crate::access::attributes_weight;
-use crate::bases::{Bases, StandardBases};
-use crate::context::Cached;
-use crate::points::{Points, Side, read_points, write_points};
+use crate::bases::{Bases, PublicBases, StandardBases};
+use crate::cache::{Cached, attributes_weight, name_of_stored};
+use crate::context::Context;
+use crate::fingerprint::Fingerprint;
+use crate::header::Header;
+use crate::points::{Points, Side, read_points, read_target, write_points};
 use crate::realm::{Realm, read_schema, undamaged};
 use crate::schemes::PublicLayout;
-use crate::{Context, FileKey, Fingerprint, Header};
 
 /// The largest table of a fixed base, which is that of G2 on BLS12-381.
 const TABLE_BYTES: usize = 140 << 10;
@@ -26,10 +26,7 @@ pub struct PublicKey<C: Curve> {
     pub(crate) body: Vec<u8>,
     /// A = e(g, h)^α.
     pub(crate) a: C::Gt,
-    pub(crate) g1: Bases<C::G1>,
-    pub(crate) g2: Bases<C::G2>,
-    /// Every attribute, in order, or none if the universe is large.
-    pub(crate) universe: Vec<Attribute>,
+    pub(crate) bases: PublicBases<C>,
 }
 
 /// The size of a policy under one public key.
@@ -47,9 +44,9 @@ impl<C: Curve> PublicKey<C> {
         Self::from_body(context, suite, reader.rest()).await
     }
 
-    pub(crate) async fn from_body(context: &Context<C>, suite: Suite, body: &[u8]) -> Result<Rc<Self>> {
+    async fn from_body(context: &Context<C>, suite: Suite, body: &[u8]) -> Result<Rc<Self>> {
         let fingerprint = Fingerprint::of_public_key(suite, body);
-        if let Some(known) = context.recall(&fingerprint.digest) {
+        if let Some(known) = context.public_keys.recall(&fingerprint.digest) {
             return Ok(known);
         }
         let scheme = context.scheme(suite)?;
@@ -62,7 +59,30 @@ impl<C: Curve> PublicKey<C> {
         let g2 = read_bases(&mut reader, &context.g2, layout.counts(Side::G2, universe.len())).await?;
         reader.finish()?;
         let realm = Realm::new(fingerprint, schema, scheme);
-        Ok(context.remember(fingerprint.digest, Self { realm, body: body.to_vec(), a, g1, g2, universe }))
+        let bases = PublicBases { g1, g2, universe };
+        Ok(context.public_keys.remember(fingerprint.digest, Self { realm, body: body.to_vec(), a, bases }))
+    }
+
+    /// Reads a stored authority or secret key, which is a public key and then a secret part.
+    ///
+    /// The two are cached apart, so that a public key is counted once, however many keys there are under it.
+    pub(crate) async fn with_secret_part<T: Cached>(
+        context: &Context<C>,
+        stored: &[u8],
+        kind: Kind,
+        read: impl AsyncFnOnce(&Self, Reader<'_>) -> Result<T>,
+    ) -> Result<(Rc<Self>, Rc<T>)> {
+        let name = name_of_stored(stored);
+        if let Some(known) = context.cache.recall::<SecretPart<T>>(&name)
+            && let Some(public) = context.public_keys.recall(&known.public_key)
+        {
+            return Ok((public, known.secret.clone()));
+        }
+        let (suite, mut reader) = open_stored(stored, kind)?;
+        let public = Self::from_body(context, suite, reader.bytes()?).await?;
+        let secret = Rc::new(read(&public, reader).await?);
+        context.cache.remember(name, SecretPart { public_key: public.fingerprint().digest, secret: secret.clone() });
+        Ok((public, secret))
     }
 
     /// The stored form.
@@ -86,36 +106,25 @@ impl<C: Curve> PublicKey<C> {
         let points = Points::<C>::encoded_len(&self.realm.scheme.header_shape(&access));
         Ok(Cost { rows: access.rows.len(), header_bytes: Header::encoded_len(access.policy.text(), points) })
     }
-
-    /// A new file key, and a header that opens to it for the keys that meet `policy`.
-    pub async fn seal(
-        &self,
-        context: &Context<C>,
-        policy: &str,
-        now: i64,
-        rng: &mut Rng,
-    ) -> Result<(FileKey, Vec<u8>)> {
-        let file_key = Zeroizing::new(rng.bytes());
-        let header = self.wrap(context, policy, now, &file_key).await?;
-        Ok((file_key, header))
-    }
-
-    /// A header around a file key that [`Self::seal`] made before. `now` is in seconds since 1970.
-    pub async fn wrap(&self, context: &Context<C>, policy: &str, now: i64, file_key: &FileKey) -> Result<Vec<u8>> {
-        Header::build(self, &*self.realm.compile(context, policy, now)?, file_key).await
-    }
-
-    /// Where each attribute is in a small universe.
-    pub(crate) fn positions(&self, attributes: &[Attribute]) -> Result<Vec<usize>> {
-        let unlisted = |_| Code::Internal.error("An attribute is missing from the public key");
-        attributes.iter().map(|attribute| self.universe.binary_search(attribute).map_err(unlisted)).collect()
-    }
 }
 
 impl<C: Curve> Cached for PublicKey<C> {
     fn weight(&self) -> usize {
-        let tables = self.g1.common.len() + self.g2.common.len();
-        self.realm.weight + self.body.len() + tables * TABLE_BYTES + attributes_weight(&self.universe)
+        let PublicBases { g1, g2, universe } = &self.bases;
+        let tables = g1.common.len() + g2.common.len();
+        self.realm.weight + self.body.len() + tables * TABLE_BYTES + attributes_weight(universe)
+    }
+}
+
+/// What the cache holds of an authority or a secret key. It names the public key, and does not keep it alive.
+struct SecretPart<T> {
+    public_key: Digest,
+    secret: Rc<T>,
+}
+
+impl<T: Cached> Cached for SecretPart<T> {
+    fn weight(&self) -> usize {
+        self.secret.weight()
     }
 }
 
@@ -134,11 +143,6 @@ pub fn universe(scheme: SchemeId, layout: &PublicLayout, schema: Option<&Schema>
         );
     };
     tree::universe(schema)
-}
-
-/// Reads an element of GT other than 1, with every check.
-pub fn read_target<T: Target>(reader: &mut Reader) -> Result<T> {
-    T::decode(reader.raw(T::BYTES)?).map_err(|_| reader.malformed("it holds an invalid element of the target group"))
 }
 
 async fn read_bases<G: Group>(

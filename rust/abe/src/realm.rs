@@ -4,68 +4,36 @@ use std::rc::Rc;
 
 use abke_curves::Curve;
 use abke_policy::{Policy, Schema};
-use abke_wire::{Code, Digest, Hash, Reader, Result, Suite, Writer};
+use abke_wire::{Code, Digest, Hash, Reader, Result, Writer};
 
 use crate::access::Access;
+use crate::context::Context;
+use crate::fingerprint::Fingerprint;
+use crate::header::Header;
 use crate::points::Points;
-use crate::schemes::Scheme;
-use crate::{Context, Header};
+use crate::schemes::AbeScheme;
 
-/// How a header names its authority: the start of H(public key).
-pub type AuthorityId = [u8; 16];
+/// The memory that a field, or a value of an enum or a set, takes beside the text of its name.
+const BYTES_BESIDE_A_NAME: usize = 128;
 
-/// All that binds a header to an authority.
-#[derive(Clone, Copy)]
-pub struct Fingerprint {
-    /// The authority's curve, scheme and placement.
-    pub suite: Suite,
-    pub(crate) digest: Digest,
-}
-
-impl Fingerprint {
-    pub(crate) fn of_public_key(suite: Suite, body: &[u8]) -> Self {
-        Self { suite, digest: Hash::new("abke v1 authority").part(&suite.to_bytes()).part(body).finish() }
-    }
-
-    /// The authority's id.
-    pub fn id(&self) -> AuthorityId {
-        core::array::from_fn(|index| self.digest[index])
-    }
-
-    /// ctx, which every hash in a header under this policy takes.
-    pub(crate) fn bind(&self, policy: &str) -> Digest {
-        let mut hash = Hash::new("abke v1 header context");
-        hash.part(&self.suite.to_bytes()).part(&self.digest).part(policy.as_bytes()).finish()
-    }
-
-    /// Refuses a header that names another authority, or this one under another suite.
-    pub(crate) fn recognise(&self, suite: Suite, authority: &AuthorityId) -> Result<()> {
-        if *authority != self.id() {
-            let message = "The file was encrypted for another authority. Use a key from the one that `inspect` names";
-            return Err(Code::WrongAuthority.error(message));
-        }
-        if suite != self.suite {
-            return Err(Code::Malformed.error("The header is damaged: its curve or scheme is not its authority's"));
-        }
-        Ok(())
-    }
-}
-
-/// What even a transform key knows of its authority.
+/// What every kind of key but a retrieval key knows of its authority: enough to read its policies, and no points.
 pub struct Realm<C: Curve> {
     pub fingerprint: Fingerprint,
     pub schema: Option<Schema>,
-    pub scheme: &'static dyn Scheme<C>,
+    pub scheme: &'static dyn AbeScheme<C>,
     schema_digest: Digest,
     /// About how much memory the schema takes.
     pub weight: usize,
 }
 
 impl<C: Curve> Realm<C> {
-    pub fn new(fingerprint: Fingerprint, schema: Option<Schema>, scheme: &'static dyn Scheme<C>) -> Rc<Self> {
+    pub fn new(fingerprint: Fingerprint, schema: Option<Schema>, scheme: &'static dyn AbeScheme<C>) -> Rc<Self> {
         let stored = Writer::collect(|writer| write_schema(writer, schema.as_ref()));
         let schema_digest = Hash::new("abke v1 cached schema").part(&stored).finish();
-        Rc::new(Self { fingerprint, schema, scheme, schema_digest, weight: 16 * stored.len() })
+        let fields = schema.as_ref().map_or(&[][..], Schema::fields);
+        let names = fields.iter().map(|field| 1 + field.kind.choices().map_or(0, |choices| choices.names().len()));
+        let weight = stored.len() + BYTES_BESIDE_A_NAME * names.sum::<usize>();
+        Rc::new(Self { fingerprint, schema, scheme, schema_digest, weight })
     }
 
     /// Compiles a caller's policy from a fresh parse of its canonical text, just as a reader of the header will.
@@ -74,11 +42,12 @@ impl<C: Curve> Realm<C> {
     }
 
     fn compile_canonical(&self, context: &Context<C>, text: &str) -> Result<Rc<Access>> {
-        // Not by authority: a transform key may claim any authority beside a schema of its own making.
+        // The name covers the schema, and not the authority's id. A stranger's transform key can claim any id beside a
+        // false schema, and the policy that it compiles must not be served to that authority's real keys.
         let name = Hash::new("abke v1 cached policy").part(&self.schema_digest).part(text.as_bytes()).finish();
-        match context.recall(&name) {
+        match context.cache.recall(&name) {
             Some(access) => Ok(access),
-            None => Ok(context.remember(name, Access::compile(text, self.schema.as_ref(), self.weight)?)),
+            None => Ok(context.cache.remember(name, Access::compile(text, self.schema.as_ref(), self.weight)?)),
         }
     }
 
@@ -102,7 +71,7 @@ pub fn read_schema(reader: &mut Reader) -> Result<Option<Schema>> {
     undamaged(reader, schema)
 }
 
-/// A failure in a stored object is damage, whatever it would be called in a caller's argument.
+/// Turns any error into `MALFORMED`: what is a bad argument from a caller is damage when it is found in a stored key.
 pub fn undamaged<T>(reader: &Reader, result: Result<T>) -> Result<T> {
     result.map_err(|error| if error.code == Code::Malformed { error } else { reader.malformed(&error.message) })
 }

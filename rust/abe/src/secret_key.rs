@@ -4,18 +4,20 @@ use std::rc::Rc;
 
 use abke_curves::Curve;
 use abke_policy::{Values, normalize, shown};
-use abke_wire::{Code, Kind, Result, Rng, open_stored, seal_stored};
+use abke_wire::{Code, Kind, Reader, Result, Rng, seal_stored};
 
-use crate::context::Cached;
+use crate::context::Context;
+use crate::header::Header;
 use crate::holder::{Holder, attributes_of};
 use crate::points::Points;
+use crate::public_key::PublicKey;
 use crate::schemes::K_PRIME;
-use crate::{Context, FileKey, Header, PublicKey};
+use crate::wrapping::FileKey;
 
 /// What opens the headers whose policy its values meet.
 pub struct SecretKey<C: Curve> {
     pub(crate) public: Rc<PublicKey<C>>,
-    pub(crate) holder: Holder<C>,
+    pub(crate) holder: Rc<Holder<C>>,
 }
 
 impl<C: Curve> SecretKey<C> {
@@ -23,7 +25,7 @@ impl<C: Curve> SecretKey<C> {
     pub async fn from_bytes(context: &Context<C>, stored: &[u8], rng: &mut Rng) -> Result<Rc<Self>> {
         let key = Self::from_checked_bytes(context, stored).await?;
         let Self { public, holder } = &*key;
-        let (header, factors) = public.realm.scheme.probe(public, &holder.attributes, rng).await?;
+        let (header, factors) = public.realm.scheme.probe(&public.bases, &holder.attributes, rng).await?;
         if holder.key.product(&header, &factors).await? != public.a {
             return Err(
                 Code::Malformed.error("The SecretKey is damaged: its authority did not issue it for its values")
@@ -34,12 +36,9 @@ impl<C: Curve> SecretKey<C> {
 
     /// Reads what [`Self::to_bytes`] wrote or [`Self::from_bytes`] accepted. It checks each point, but no pairing.
     pub async fn from_checked_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
-        let parse = async {
-            let (suite, mut reader) = open_stored(stored, Kind::SecretKey)?;
-            let public = PublicKey::from_body(context, suite, reader.bytes()?).await?;
-            Ok(Self { holder: Holder::read(&public.realm, reader).await?, public })
-        };
-        context.parsed(stored, parse).await
+        let read = async |public: &PublicKey<C>, reader: Reader<'_>| Holder::read(&public.realm, reader).await;
+        let (public, holder) = PublicKey::with_secret_part(context, stored, Kind::SecretKey, read).await?;
+        Ok(Rc::new(Self { public, holder }))
     }
 
     /// The stored form.
@@ -67,7 +66,7 @@ impl<C: Curve> SecretKey<C> {
     /// The file key.
     pub async fn open(&self, context: &Context<C>, header: &Header<'_>) -> Result<FileKey> {
         let access = self.public.realm.admit(context, header)?;
-        header.open(&self.public, &access, &self.holder.key, &self.holder.factors(&access).await?).await
+        self.public.open_header(header, &access, &self.holder.key, &self.holder.factors(&access).await?).await
     }
 
     /// A key with only these fields, distributed just as a newly issued one is.
@@ -85,17 +84,12 @@ impl<C: Curve> SecretKey<C> {
         let kept: Option<Vec<_>> = attributes.iter().map(|attribute| self.holder.position(attribute)).collect();
         let kept = kept.ok_or_else(|| Code::Internal.error("Delegation would add an attribute"))?;
 
-        let blank = realm.scheme.blank_key(&self.public, &attributes, rng).await?;
+        let blank = realm.scheme.blank_key(&self.public.bases, &attributes, rng).await?;
         let mut columns = Vec::new();
         for (index, (own, blank)) in self.holder.key.points.0.iter().zip(&blank.0).enumerate() {
+            // K and K′ are one point each. Every later column has a point for each attribute.
             columns.push(own.select_and_add(if index <= K_PRIME { &[0] } else { &kept }, blank).await?);
         }
-        Ok(Self { public: self.public.clone(), holder: Holder::new(realm, values, attributes, Points(columns)) })
-    }
-}
-
-impl<C: Curve> Cached for SecretKey<C> {
-    fn weight(&self) -> usize {
-        self.public.weight() + self.holder.weight()
+        Ok(Self { public: self.public.clone(), holder: Holder::new(realm, values, attributes, Points(columns)).into() })
     }
 }

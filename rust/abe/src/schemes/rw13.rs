@@ -12,14 +12,11 @@ use abke_curves::{Curve, Group, Scalar};
 use abke_policy::tree::Attribute;
 use abke_wire::{Hash, Rng};
 
-use super::{C_PRIME, K_PRIME, Pick, Probe, PublicLayout, Scheme, Work, leading_factors};
-use crate::PublicKey;
+use super::interface::{AbeScheme, C_1, C_PRIME, K_PRIME, Pick, Probe, PublicLayout, Secrets, Work, leading_factors};
 use crate::access::Access;
-use crate::authority::Secrets;
-use crate::bases::{Bases, Place};
-use crate::points::{Points, Shape, add_each};
+use crate::bases::{Bases, Place, PublicBases};
+use crate::points::{Points, Shape, add_each, random_scalars};
 use crate::product::{Factor, Sum};
-use crate::sharing::random_scalars;
 
 const B: usize = 0;
 const B_0: usize = 1;
@@ -53,7 +50,7 @@ async fn attribute_multiples<G: Group>(bases: &Bases<G>, scalars: &[G::Scalar], 
     add_each(&slopes, &bases.common[B_0].times(scalars).await).await
 }
 
-impl<C: Curve, P: Place<C>> Scheme<C> for Rw13<P> {
+impl<C: Curve, P: Place<C>> AbeScheme<C> for Rw13<P> {
     fn public_layout(&self) -> PublicLayout {
         PublicLayout { common: 4, common_in: [P::SIDE, P::Opposite::SIDE], listed_in: None }
     }
@@ -69,7 +66,7 @@ impl<C: Curve, P: Place<C>> Scheme<C> for Rw13<P> {
 
     fn issue<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         secrets: &'a Secrets<C::Scalar>,
         attributes: &'a [Attribute],
         rng: &'a mut Rng,
@@ -91,14 +88,15 @@ impl<C: Curve, P: Place<C>> Scheme<C> for Rw13<P> {
 
     fn blank_key<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         attributes: &'a [Attribute],
         rng: &'a mut Rng,
     ) -> Work<'a, Points<C>> {
         Box::pin(async move {
             let bases = P::Opposite::bases(public);
             let r = C::Scalar::random(rng);
-            // Two delegates that kept one rₐ would learn the difference of their r·B′, and could recombine.
+            // Each rₐ is renewed too. Two delegates with the same rₐ could subtract their K₁ₐ, learn the difference of
+            // their r·B′, and use it to move attributes from one key to the other.
             let r_att = random_scalars(attributes.len(), rng);
             let binding = vec![bases.common[B_PRIME].point * r; attributes.len()];
 
@@ -112,7 +110,7 @@ impl<C: Curve, P: Place<C>> Scheme<C> for Rw13<P> {
 
     fn encrypt<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         access: &'a Access,
         s: C::Scalar,
         shares: &'a [C::Scalar],
@@ -142,7 +140,7 @@ impl<C: Curve, P: Place<C>> Scheme<C> for Rw13<P> {
     /// e(\[1\], K) · e(B, K′) · e(B′, Σ cᵢ·K′) · e(B₀, Σ cᵢ·K₂ᵢ) · e(B₁, Σ cᵢ·xᵢ·K₂ᵢ) / e(\[1\], Σ cᵢ·K₁ᵢ).
     fn probe<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         attributes: &'a [Attribute],
         rng: &'a mut Rng,
     ) -> Work<'a, Probe<C>> {
@@ -150,7 +148,7 @@ impl<C: Curve, P: Place<C>> Scheme<C> for Rw13<P> {
             let c: Vec<C::Scalar> = random_scalars(attributes.len(), rng);
             let total = c.iter().fold(C::Scalar::ZERO, |total, &c| total + c);
             let header = [vec![Group::generator()], P::bases(public).common_points()].map(P::column);
-            let base = |index| Sum::point(super::C_1, index);
+            let base = |index| Sum::point(C_1, index);
 
             let mut factors = leading_factors([(B, C::Scalar::ONE)]);
             factors.extend([

@@ -12,20 +12,17 @@ use abke_curves::{Curve, Group, Scalar};
 use abke_policy::tree::Attribute;
 use abke_wire::{Result, Rng};
 
-use super::{Pick, Probe, PublicLayout, Scheme, Work, leading_factors};
-use crate::PublicKey;
+use super::interface::{AbeScheme, Pick, Probe, PublicLayout, Secrets, Work, leading_factors};
 use crate::access::Access;
-use crate::authority::Secrets;
-use crate::bases::Place;
-use crate::points::{Points, Shape, add_each, combine, select, times_all, times_each};
+use crate::bases::{Place, PublicBases};
+use crate::points::{Points, Shape, add_each, combine, random_scalars, select, times_all, times_each};
 use crate::product::{Factor, Sum};
-use crate::sharing::random_scalars;
 
 const B: usize = 0;
 const K_ATT: usize = 2;
 const C_2: usize = 2;
 
-/// Where B_att comes from.
+/// Where an attribute's base B_att comes from.
 pub trait Universe: 'static {
     const IS_LISTED: bool;
 }
@@ -50,7 +47,7 @@ pub struct Waters<S, Rows, Held, U> {
 }
 
 impl<S, Rows, Held, U: Universe> Waters<S, Rows, Held, U> {
-    /// τ(j) = j.
+    /// Each row has a coin of its own: τ(j) = j.
     pub const WAT11: Self = Self { shares_coins: false, placement: PhantomData };
     /// τ(j) counts the earlier rows with j's attribute. Two such rows under one coin would give away λᵢ·B − λⱼ·B.
     pub const AC17: Self = Self { shares_coins: true, placement: PhantomData };
@@ -65,7 +62,7 @@ impl<S, Rows, Held, U: Universe> Waters<S, Rows, Held, U> {
 
     /// B_att for each attribute, in the group `P`.
     async fn attribute_bases<C: Curve, P: Place<C>>(
-        public: &PublicKey<C>,
+        public: &PublicBases<C>,
         attributes: &[Attribute],
     ) -> Result<Vec<P::Point>> {
         if U::IS_LISTED {
@@ -76,7 +73,7 @@ impl<S, Rows, Held, U: Universe> Waters<S, Rows, Held, U> {
     }
 }
 
-impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> Scheme<C> for Waters<S, Rows, Held, U> {
+impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> AbeScheme<C> for Waters<S, Rows, Held, U> {
     fn public_layout(&self) -> PublicLayout {
         let listed_in = U::IS_LISTED.then_some([Rows::SIDE, Held::SIDE]);
         PublicLayout { common: 1, common_in: [Rows::SIDE, S::Opposite::SIDE], listed_in }
@@ -92,7 +89,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> Scheme<
 
     fn issue<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         secrets: &'a Secrets<C::Scalar>,
         attributes: &'a [Attribute],
         rng: &'a mut Rng,
@@ -113,7 +110,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> Scheme<
 
     fn blank_key<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         attributes: &'a [Attribute],
         rng: &'a mut Rng,
     ) -> Work<'a, Points<C>> {
@@ -128,7 +125,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> Scheme<
 
     fn encrypt<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         access: &'a Access,
         s: C::Scalar,
         shares: &'a [C::Scalar],
@@ -161,7 +158,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> Scheme<
     /// e(\[1\], K) · e(B + Σ cᵢ·Bᵢ, K′) / e(\[1\], Σ cᵢ·Kᵢ).
     fn probe<'a>(
         &'a self,
-        public: &'a PublicKey<C>,
+        public: &'a PublicBases<C>,
         attributes: &'a [Attribute],
         rng: &'a mut Rng,
     ) -> Work<'a, Probe<C>> {

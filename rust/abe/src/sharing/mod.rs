@@ -7,21 +7,24 @@ use abke_policy::sorted_order;
 use abke_policy::tree::Node;
 use abke_wire::Rng;
 
+use crate::points::random_scalars;
 use threshold::{Lagrange, shamir};
 
 /// An access tree, flat and in preorder, so that a loop meets each parent before its children.
 pub struct Sharing {
-    gates: Vec<Gate>,
+    nodes: Vec<FlatNode>,
     rows: usize,
 }
 
-struct Gate {
-    rule: Rule,
+/// A node of the tree, whose children are indices into [`Sharing::nodes`].
+struct FlatNode {
+    needs: Needs,
     children: Vec<usize>,
 }
 
+/// What it takes to meet a node.
 #[derive(Clone, Copy)]
-enum Rule {
+enum Needs {
     Row(usize),
     All,
     Any,
@@ -30,43 +33,43 @@ enum Rule {
 
 impl Sharing {
     pub fn new(root: &Node, rows: usize) -> Self {
-        let mut gates: Vec<Gate> = Vec::new();
+        let mut nodes: Vec<FlatNode> = Vec::new();
         let mut pending = vec![(root, None::<usize>)];
         while let Some((node, parent)) = pending.pop() {
-            let (rule, children) = match node {
-                Node::Row(row) => (Rule::Row(*row), &[][..]),
-                Node::All(children) => (Rule::All, &children[..]),
-                Node::Any(children) => (Rule::Any, &children[..]),
-                Node::Threshold(needed, children) => (Rule::AtLeast(*needed), &children[..]),
+            let (needs, children) = match node {
+                Node::Row(row) => (Needs::Row(*row), &[][..]),
+                Node::All(children) => (Needs::All, &children[..]),
+                Node::Any(children) => (Needs::Any, &children[..]),
+                Node::Threshold(needed, children) => (Needs::AtLeast(*needed), &children[..]),
             };
-            let index = gates.len();
+            let index = nodes.len();
             if let Some(parent) = parent {
-                gates[parent].children.push(index);
+                nodes[parent].children.push(index);
             }
-            gates.push(Gate { rule, children: Vec::new() });
+            nodes.push(FlatNode { needs, children: Vec::new() });
             pending.extend(children.iter().rev().map(|child| (child, Some(index))));
         }
-        Self { gates, rows }
+        Self { nodes, rows }
     }
 
     /// λⱼ for each row j. The order in which coins are drawn is part of the format.
     pub async fn share<S: Scalar>(&self, secret: S, coins: &mut Rng) -> Vec<S> {
-        let mut values = vec![secret; self.gates.len()];
+        let mut values = vec![secret; self.nodes.len()];
         let mut shares = vec![S::ZERO; self.rows];
-        for (index, Gate { rule, children }) in self.gates.iter().enumerate() {
+        for (index, FlatNode { needs, children }) in self.nodes.iter().enumerate() {
             let value = values[index];
-            let parts = match *rule {
-                Rule::Row(row) => {
+            let parts = match *needs {
+                Needs::Row(row) => {
                     shares[row] = value;
                     continue;
                 }
-                Rule::Any => vec![value; children.len()],
-                Rule::All => {
+                Needs::Any => vec![value; children.len()],
+                Needs::All => {
                     let mut parts = random_scalars(children.len().saturating_sub(1), coins);
                     parts.push(parts.iter().fold(value, |rest, &part| rest - part));
                     parts
                 }
-                Rule::AtLeast(needed) => shamir(value, needed, children.len(), coins).await,
+                Needs::AtLeast(needed) => shamir(value, needed, children.len(), coins).await,
             };
             children.iter().zip(parts).for_each(|(&child, part)| values[child] = part);
         }
@@ -75,17 +78,17 @@ impl Sharing {
 
     /// The fewest rows among those `held` that satisfy the tree, if any do.
     pub fn cheapest(&self, held: impl Fn(usize) -> bool) -> Option<Choice<'_>> {
-        let mut costs: Vec<Option<usize>> = vec![None; self.gates.len()];
-        let mut taken = vec![Vec::new(); self.gates.len()];
-        for (index, Gate { rule, children }) in self.gates.iter().enumerate().rev() {
-            let needed = match *rule {
-                Rule::Row(row) => {
+        let mut costs: Vec<Option<usize>> = vec![None; self.nodes.len()];
+        let mut taken = vec![Vec::new(); self.nodes.len()];
+        for (index, FlatNode { needs, children }) in self.nodes.iter().enumerate().rev() {
+            let needed = match *needs {
+                Needs::Row(row) => {
                     costs[index] = held(row).then_some(1);
                     continue;
                 }
-                Rule::All => children.len(),
-                Rule::Any => 1,
-                Rule::AtLeast(needed) => needed,
+                Needs::All => children.len(),
+                Needs::Any => 1,
+                Needs::AtLeast(needed) => needed,
             };
             let offer = |(position, &child): (usize, &usize)| Some((costs[child]?, position));
             let offers: Vec<_> = children.iter().enumerate().filter_map(offer).collect();
@@ -98,7 +101,7 @@ impl Sharing {
     }
 }
 
-/// For each gate, the positions of the children that satisfy it most cheaply.
+/// For each node, the positions of the children that satisfy it most cheaply.
 pub struct Choice<'a> {
     sharing: &'a Sharing,
     taken: Vec<Vec<usize>>,
@@ -107,31 +110,27 @@ pub struct Choice<'a> {
 impl Choice<'_> {
     /// The chosen rows j, each with εⱼ, so that Σ εⱼ·λⱼ is the secret.
     pub async fn weights<S: Scalar>(&self) -> Vec<(usize, S)> {
-        let gates = &self.sharing.gates;
-        let thresholds = gates.iter().filter(|gate| matches!(gate.rule, Rule::AtLeast(_)));
-        let lagrange = Lagrange::new(thresholds.map(|gate| gate.children.len()).max());
+        let nodes = &self.sharing.nodes;
+        let thresholds = nodes.iter().filter(|node| matches!(node.needs, Needs::AtLeast(_)));
+        let lagrange = Lagrange::new(thresholds.map(|node| node.children.len()).max());
 
-        let mut weights = vec![None; gates.len()];
+        let mut weights = vec![None; nodes.len()];
         weights[0] = Some(S::ONE);
         let mut rows = Vec::new();
-        for (index, (gate, taken)) in gates.iter().zip(&self.taken).enumerate() {
+        for (index, (node, taken)) in nodes.iter().zip(&self.taken).enumerate() {
             let Some(weight) = weights[index] else { continue };
-            let factors = match gate.rule {
-                Rule::Row(row) => {
+            let factors = match node.needs {
+                Needs::Row(row) => {
                     rows.push((row, weight));
                     continue;
                 }
-                Rule::All | Rule::Any => vec![S::ONE; taken.len()],
-                Rule::AtLeast(_) => lagrange.at_zero(taken).await,
+                Needs::All | Needs::Any => vec![S::ONE; taken.len()],
+                Needs::AtLeast(_) => lagrange.at_zero(taken).await,
             };
             for (&position, factor) in taken.iter().zip(factors) {
-                weights[gate.children[position]] = Some(weight * factor);
+                weights[node.children[position]] = Some(weight * factor);
             }
         }
         rows
     }
-}
-
-pub fn random_scalars<S: Scalar>(count: usize, rng: &mut Rng) -> Vec<S> {
-    (0..count).map(|_| S::random(rng)).collect()
 }

@@ -3,9 +3,9 @@
 use abke_curves::Scalar;
 use abke_wire::{Rng, in_slices, limits::POLICY_ROWS};
 
-use super::random_scalars;
+use crate::points::random_scalars;
 
-/// About 10 ms of scalar multiplications, or a third of that in additions.
+/// How many operations on scalars run between pauses: about 10 ms of multiplications, or 3 ms of additions.
 const OPERATIONS_IN_A_SLICE: usize = 100_000;
 
 /// A point, or the distance between two, is at most the number of rows, so this many multiply within 64 bits.
@@ -19,7 +19,7 @@ pub async fn shamir<S: Scalar>(secret: S, needed: usize, count: usize, coins: &m
     let mut differences = vec![secret];
     differences.extend(random_scalars::<S>(needed.saturating_sub(1), coins));
     let mut step = |done: usize| {
-        // A difference of order d takes d steps to reach p, so those of higher order than the steps left are spent.
+        // A difference of order d affects p only d steps later, so one of higher order than the steps left is dropped.
         differences.truncate(count - done + 1);
         for order in 1..differences.len() {
             differences[order - 1] = differences[order - 1] + differences[order];

@@ -62,7 +62,7 @@ fn splice<C: Curve>(donors: [&SecretKey<C>; 2], values: Value) -> SecretKey<C> {
             _ => panic!("the donors differ in shape"),
         };
     }
-    SecretKey { holder: Holder::new(&public.realm, values, attributes, Points(columns)), public }
+    SecretKey { holder: Holder::new(&public.realm, values, attributes, Points(columns)).into(), public }
 }
 
 fn assert_useless<C: Curve>(world: &mut World<C>, key: &SecretKey<C>, sealed: &Sealed<C>) {
@@ -90,19 +90,20 @@ fn two_delegates_do_not_recombine<C: Curve>() {
         let key = world.issue(json!(["a", "b", "c"]));
         let (first, second) = (world.delegate(&key, &["a", "c"]), world.delegate(&key, &["b", "c"]));
         let sealed = world.seal("a and b");
-        let mut spliced = splice([&first, &second], json!(["a", "b"]));
+        let spliced = splice([&first, &second], json!(["a", "b"]));
         assert_useless(&mut world, &spliced, &sealed);
 
         // Were RW13's coin for c not renewed, the difference of their points for c would move b from one r to the other.
         let [of_first, of_second] = [&first, &second].map(|key| &key.holder.key.points.0[K_PRIME + 1]);
-        match (&mut spliced.holder.key.points.0[K_PRIME + 1], of_first, of_second) {
+        let mut points = spliced.holder.key.points.clone();
+        match (&mut points.0[K_PRIME + 1], of_first, of_second) {
             (Column::G1(own), Column::G1(first), Column::G1(second)) => shift(own, first, second),
             (Column::G2(own), Column::G2(first), Column::G2(second)) => shift(own, first, second),
             _ => panic!("the delegates differ in shape"),
         }
-        let Holder { realm, values, attributes, key } = spliced.holder;
-        spliced.holder = Holder::new(&realm, values, attributes, key.points);
-        assert!(!recovers(&spliced, &sealed, &[0, 1], None));
+        let Holder { realm, values, attributes, .. } = &*spliced.holder;
+        let holder = Holder::new(realm, values.clone(), attributes.clone(), points).into();
+        assert!(!recovers(&SecretKey { holder, ..spliced }, &sealed, &[0, 1], None));
     }
 }
 
@@ -115,7 +116,7 @@ fn a_repeated_attribute_gets_a_coin_of_its_own<C: Curve>() {
         let Sealed { file_key, access, blinding, .. } = world.seal(POLICY);
         let public = world.authority.public_key();
         let b_alone_opens = |access: &Access| {
-            let bytes = block_on(Header::build(public, access, &file_key)).unwrap();
+            let bytes = block_on(public.build_header(access, &file_key)).unwrap();
             let (mut reader, shape) =
                 (Header::from_bytes(&bytes).unwrap().point_reader(), public.realm.scheme.header_shape(access));
             let points = block_on(Points::read(&mut reader, &shape, Scrutiny::OnCurve)).unwrap();

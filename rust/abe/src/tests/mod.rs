@@ -1,5 +1,6 @@
 //! One suite over every scheme, placement and curve. It lives in the crate because its cheaters need a key's insides.
 
+mod caches;
 mod collusion;
 mod headers;
 mod outsourcing;
@@ -16,28 +17,29 @@ use abke_wire::{Code, Data, Kind, Result, Rng, SchemeId, Writer, block_on};
 use serde_json::{Value, json};
 
 use crate::access::Access;
-use crate::header::{derive_s, frame};
+use crate::header::frame;
 use crate::points::{Points, Scrutiny};
-use crate::{Authority, Context, FileKey, Goal, Header, SecretKey};
+use crate::wrapping::derive_s;
+use crate::{Authority, Context, FileKey, Header, OptimizationGoal, SecretKey};
 
 /// 2026-01-01T00:00:00Z.
 const NOW: i64 = 1_767_225_600;
 
-const DEFAULT: (SchemeId, Goal) = (SchemeId::Ac17Lu, Goal::Encrypt);
+const DEFAULT: (SchemeId, OptimizationGoal) = (SchemeId::Ac17Lu, OptimizationGoal::Encrypt);
 
-const VARIANTS: [(SchemeId, Goal); 12] = [
+const VARIANTS: [(SchemeId, OptimizationGoal); 12] = [
     DEFAULT,
-    (SchemeId::Ac17Lu, Goal::Keygen),
-    (SchemeId::Ac17, Goal::Encrypt),
-    (SchemeId::Ac17, Goal::Keygen),
-    (SchemeId::Ac17, Goal::Decrypt),
-    (SchemeId::Wat11I, Goal::Encrypt),
-    (SchemeId::Wat11I, Goal::Keygen),
-    (SchemeId::Wat11Iv, Goal::Encrypt),
-    (SchemeId::Wat11Iv, Goal::Keygen),
-    (SchemeId::Wat11IvG2, Goal::Encrypt),
-    (SchemeId::Rw13, Goal::Encrypt),
-    (SchemeId::Rw13, Goal::Keygen),
+    (SchemeId::Ac17Lu, OptimizationGoal::Keygen),
+    (SchemeId::Ac17, OptimizationGoal::Encrypt),
+    (SchemeId::Ac17, OptimizationGoal::Keygen),
+    (SchemeId::Ac17, OptimizationGoal::Decrypt),
+    (SchemeId::Wat11I, OptimizationGoal::Encrypt),
+    (SchemeId::Wat11I, OptimizationGoal::Keygen),
+    (SchemeId::Wat11Iv, OptimizationGoal::Encrypt),
+    (SchemeId::Wat11Iv, OptimizationGoal::Keygen),
+    (SchemeId::Wat11IvG2, OptimizationGoal::Encrypt),
+    (SchemeId::Rw13, OptimizationGoal::Encrypt),
+    (SchemeId::Rw13, OptimizationGoal::Keygen),
 ];
 
 /// Makes two tests of each function that is generic over the curve.
@@ -95,11 +97,16 @@ fn code<T>(result: Result<T>) -> Option<Code> {
 }
 
 impl<C: Curve> World<C> {
-    fn new(variant: (SchemeId, Goal), schema: &Value) -> Self {
+    fn new(variant: (SchemeId, OptimizationGoal), schema: &Value) -> Self {
         Self::within(&Context::with_every_scheme().into(), variant, schema, "").unwrap()
     }
 
-    fn within(context: &Rc<Context<C>>, (scheme, goal): (SchemeId, Goal), schema: &Value, seed: &str) -> Result<Self> {
+    fn within(
+        context: &Rc<Context<C>>,
+        (scheme, goal): (SchemeId, OptimizationGoal),
+        schema: &Value,
+        seed: &str,
+    ) -> Result<Self> {
         let name = format!("{} for {goal:?} {seed}", scheme.name());
         println!("{name}");
         let mut rng = Rng::from_seed(name.as_bytes());

@@ -9,9 +9,10 @@ use serde_json::json;
 use super::headers::{each_point_changed, outsider};
 use super::{DEFAULT, Sealed, World, code, flags, on_both_curves, worlds};
 use crate::context::CACHE_BYTES;
-use crate::header::{frame, mask};
+use crate::header::frame;
 use crate::holder::Holder;
 use crate::realm::Realm;
+use crate::wrapping::mask;
 use crate::{Header, RetrievalKey, SecretKey, TransformKey};
 
 on_both_curves!(
@@ -50,7 +51,7 @@ fn a_proxy_shortens_and_learns_nothing<C: Curve>() {
         assert_ne!(t, blinding);
         assert_ne!(mask(short[CTX..MASKED].try_into().unwrap(), &t, &header.masked), file_key);
         let public = world.issue(json!([])).public;
-        let as_secret_key = SecretKey { public, holder: transform_key.holder };
+        let as_secret_key = SecretKey { public, holder: transform_key.holder.into() };
         assert_eq!(code(world.open(&as_secret_key, &bytes)), Some(Code::Integrity));
     }
 }
@@ -115,7 +116,7 @@ fn a_false_schema_in_a_transform_key_reaches_nobody_else() {
     let schema = |bits: u32| json!({ "a": "flag", "b": "flag", "n": { "type": "uint", "bits": bits } });
     let mut world = World::<Bn254>::new(DEFAULT, &schema(4));
     let mut liar = World::<Bn254>::new(DEFAULT, &schema(2));
-    let Holder { realm, values, attributes, key } = liar.issue(json!({ "n": 1 })).holder;
+    let Holder { realm, values, attributes, key } = Rc::into_inner(liar.issue(json!({ "n": 1 })).holder).unwrap();
     let realm = Realm::new(*world.authority.public_key().fingerprint(), realm.schema.clone(), realm.scheme);
     let false_key = TransformKey { holder: Holder::new(&realm, values, attributes, key.points) };
 

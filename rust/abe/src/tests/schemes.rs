@@ -5,8 +5,9 @@ use abke_wire::{Code, Placement, SchemeId, block_on};
 use serde_json::{Value, json};
 
 use super::{DEFAULT, VARIANTS, World, code, flags, on_both_curves, worlds};
+use crate::bases::PublicBases;
 use crate::points::{Column, Points};
-use crate::{Context, Goal, PublicKey};
+use crate::{Context, OptimizationGoal};
 
 on_both_curves!(elements_are_counted_as_in_the_papers, delegates_narrow_and_delegate_again);
 
@@ -39,7 +40,7 @@ fn elements_are_counted_as_in_the_papers<C: Curve>() {
     for (mut world, (printed, added, key, header)) in worlds::<C>().zip(expected) {
         assert_eq!(counts(&world.issue(json!(["a"])).holder.key.points), key);
         assert_eq!(counts(&world.seal("(a and b) or (a and c) or (a and d and e)").points), header);
-        let PublicKey { g1, g2, .. } = world.authority.public_key();
+        let PublicBases { g1, g2, .. } = &world.authority.public_key().bases;
         let public = [g1.common.len() + g1.listed.len(), g2.common.len() + g2.listed.len()];
         assert_eq!(public, [printed[0] + added[0], printed[1] + added[1]]);
     }
@@ -55,7 +56,7 @@ fn goals_pick_the_placements_of_the_paper() {
             SchemeId::Wat11IvG2 => [Only; 5],
             _ => [OE, OK, OE, OE, OE],
         };
-        assert_eq!(goals.map(|goal| Goal::from_name(goal).unwrap().placement(scheme)), expected);
+        assert_eq!(goals.map(|goal| OptimizationGoal::from_name(goal).unwrap().placement(scheme)), expected);
     }
 }
 

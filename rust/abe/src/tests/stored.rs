@@ -80,7 +80,7 @@ fn a_secret_key_is_checked_against_its_public_key<C: Curve>() {
             Column::G2(points) => points.reverse(),
         }
         for points in each_point_changed(points, |p| Some(-p), |q| Some(-q)).into_iter().chain([swapped]) {
-            let spoilt = SecretKey { public: key.public.clone(), holder: with_points(&key.holder, points) };
+            let spoilt = SecretKey { public: key.public.clone(), holder: with_points(&key.holder, points).into() };
             assert_eq!(
                 code(reload(&world.context, Kind::SecretKey, &block_on(spoilt.to_bytes()))),
                 Some(Code::Malformed)

@@ -7,7 +7,9 @@ mod describe;
 
 use std::rc::Rc;
 
-use abke_abe::{Authority, Context, FileKey, Goal, Header, PublicKey, RetrievalKey, SecretKey, TransformKey};
+use abke_abe::{
+    Authority, Context, FileKey, Header, OptimizationGoal, PublicKey, RetrievalKey, SecretKey, TransformKey,
+};
 use abke_policy::{Schema, Values};
 use abke_wire::{Code, Data, Result, Rng, SchemeId};
 
@@ -90,7 +92,7 @@ impl Call<'_> {
 
     async fn create(&self, rng: &mut Rng) -> Result<Data> {
         let scheme = SchemeId::from_name(self.input.get("scheme").text()?);
-        let goal = Goal::from_name(self.input.get("optimize").text()?);
+        let goal = OptimizationGoal::from_name(self.input.get("optimize").text()?);
         let (scheme, goal) = scheme.zip(goal).ok_or_else(|| Code::InvalidArgument.error("Unknown scheme or goal"))?;
         let schema = self.input.get("schema").optional().map(Schema::from_data).transpose()?;
         let authority = Authority::create(self.context, scheme, goal, schema, rng).await?;
