@@ -75,7 +75,33 @@ test("an unknown curve is refused", async () => {
   await expect(loadCurve("p-256")).rejects.toEqual(coded("INVALID_ARGUMENT"));
 });
 
-const { garbling } = await loadCurve();
+const curve = await loadCurve();
+const { garbling } = curve;
+
+test("an empty domain tag is refused", () => {
+  for (const group of ["G1", "G2"]) {
+    expect(() => curve[`hashTo${group}`](label(), new Uint8Array())).toThrow(coded("INVALID_ARGUMENT"));
+    expect(() => curve[`hashTo${group}Many`]([label()], new Uint8Array())).toThrow(coded("INVALID_ARGUMENT"));
+    expect(curve[`hashTo${group}`](new Uint8Array(), Uint8Array.of(0))).toHaveLength(curve[group.toLowerCase()].length);
+  }
+});
+
+test("an option is refused, but not what map adds", async () => {
+  const predicate = { circuit: "1 3\n2 1 1\n1 1\n2 1 0 1 2 AND" };
+  const calls = [
+    () => curve.hashToG1(label(), label(), { seed: 1 }),
+    () => curve.randomScalar({ seed: 1 }),
+    () => curve.signatures.keygen({ seed: 1 }),
+    () => curve.elh.setup(1, { seed: 1 }),
+    () => curve.ibe.setup(1, { seed: 1 }),
+    () => garbling.garble(predicate, { seed: 1 }),
+    () => garbling.garble({ ...predicate, seed: 1 }),
+  ];
+  for (const call of calls) expect(call).toThrow(/no option "seed"/);
+  await expect(loadCurve("bls12-381", { seed: 1 })).rejects.toEqual(coded("INVALID_ARGUMENT"));
+  expect([{ name: "Jo" }].map(curve.signatures.keygen)[0].publicKey).toHaveLength(curve.g2.length);
+  expect([predicate].map(garbling.describe)).toEqual([{ wires: [0, 1], andGates: 1 }]);
+});
 
 function outputLabel(predicate, { garbled, inputLabels }, inputBits) {
   const bits = garbling.describe(predicate).wires.map((wire) => inputBits[wire]);

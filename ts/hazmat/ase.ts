@@ -1,6 +1,6 @@
 import type { ELH } from "../engine/operations/hazmat.js";
 import type { CallSync } from "../engine/runner.js";
-import type { KeyPair, LabelPair } from "./call.js";
+import type { KeyPair, LabelPair } from "./types.js";
 
 /**
  * Attribute-selective encryption: a sender encrypts two labels for each bit of a certified key. Its holder can

@@ -1,7 +1,9 @@
 import { invalidArgument } from "../engine/errors.js";
 import { GARBLING, type PredicateSource } from "../engine/operations/hazmat.js";
+import { checkOptions } from "../engine/options.js";
 import type { CallSync } from "../engine/runner.js";
-import { checkBigInt, type LabelPair } from "./call.js";
+import { checkBigInt } from "./arguments.js";
+import type { LabelPair } from "./types.js";
 
 /**
  * "The first output of this Bristol Fashion circuit equals `result`", which is 1 if left out.
@@ -55,6 +57,7 @@ export interface Garbling {
 }
 
 function toSource(predicate: Predicate): PredicateSource {
+  checkOptions(predicate, "a predicate", ["circuit", "result"]);
   const result = checkBigInt(predicate?.result ?? 1n, "result");
   if (result < 0n) throw invalidArgument("result must not be negative");
   return { text: predicate?.circuit, result: Array.from(result.toString(2), (digit) => digit === "1").reverse() };

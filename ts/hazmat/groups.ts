@@ -2,7 +2,7 @@ import { toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { G1, G2, GT, SCALARS } from "../engine/operations/hazmat.js";
 import type { CallSync } from "../engine/runner.js";
-import { checkArray, checkBigInt } from "./call.js";
+import { checkArray, checkBigInt, checkDomainTag } from "./arguments.js";
 
 /**
  * A point of G1 and a point of G2.
@@ -37,7 +37,7 @@ export interface Groups {
   g1MulMany(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array[];
   /** Σ kᵢ·Pᵢ. */
   g1Combine(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array;
-  /** RFC 9380's `hash_to_curve` with SHA-256: the SSWU map on BLS12-381, and SvdW on BN254. */
+  /** RFC 9380's `hash_to_curve` with SHA-256: the SSWU map on BLS12-381, and SvdW on BN254. `dst` may not be empty. */
   hashToG1(message: Uint8Array, dst: Uint8Array): Uint8Array;
   /** `hashToG1` of each message, four at a time. */
   hashToG1Many(messages: readonly Uint8Array[], dst: Uint8Array): Uint8Array[];
@@ -110,8 +110,8 @@ function createGroup(call: CallSync, group: typeof G1, order: bigint): Group {
     mul: (point, scalar) => call(group.mul, terms([point], [scalar])),
     mulMany: (points, scalars) => split(call(group.mul, terms(points, scalars))),
     combine: (points, scalars) => call(group.combine, terms(points, scalars)),
-    hash: (message, domain) => call(group.hash, { messages: [message], domain }),
-    hashMany: (messages, domain) => split(call(group.hash, { messages, domain })),
+    hash: (message, domain) => call(group.hash, { messages: [message], domain: checkDomainTag(domain) }),
+    hashMany: (messages, domain) => split(call(group.hash, { messages, domain: checkDomainTag(domain) })),
   };
 }
 

@@ -6,7 +6,9 @@
 import { hazmatModules } from "../engine/generated/families.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
 import { ELH, IBE } from "../engine/operations/hazmat.js";
+import { refuseOptions } from "../engine/options.js";
 import { loadSync } from "../engine/runner.js";
+import { takingNoOptions } from "./arguments.js";
 import { type Ase, createAse } from "./ase.js";
 import { createGarbling, type Garbling } from "./garbling.js";
 import { createGroups, type Groups } from "./groups.js";
@@ -15,10 +17,10 @@ import { createSignatures, type Signatures } from "./signatures.js";
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
 export type { CurveName } from "../engine/modules.js";
 export type { Ase } from "./ase.js";
-export type { KeyPair, LabelPair } from "./call.js";
 export type { GarbledCircuit, Garbling, Predicate } from "./garbling.js";
 export type { Groups, Pair } from "./groups.js";
 export type { SignatureClaim, Signatures } from "./signatures.js";
+export type { KeyPair, LabelPair } from "./types.js";
 
 /**
  * One curve's building blocks. Every method is synchronous, and throws `MALFORMED` for an invalid point or key and
@@ -55,6 +57,7 @@ const loaded = /* @__PURE__ */ new Map<CurveName, Curve>();
  * @throws `INVALID_ARGUMENT` for an unknown name, or `UNSUPPORTED_PLATFORM`.
  */
 export async function loadCurve(curveName: CurveName = "bls12-381"): Promise<Curve> {
+  refuseOptions(arguments[1], "loadCurve");
   const name = curveOption(curveName);
   const known = loaded.get(name);
   if (known) return known;
@@ -62,11 +65,11 @@ export async function loadCurve(curveName: CurveName = "bls12-381"): Promise<Cur
   const call = await loadSync(hazmatModules({ curve: name }));
   const curve: Curve = Object.freeze({
     name,
-    ...createGroups(call),
-    signatures: createSignatures(call),
-    elh: createAse(call, ELH),
-    ibe: createAse(call, IBE),
-    garbling: createGarbling(call),
+    ...takingNoOptions(createGroups(call)),
+    signatures: takingNoOptions(createSignatures(call)),
+    elh: takingNoOptions(createAse(call, ELH)),
+    ibe: takingNoOptions(createAse(call, IBE)),
+    garbling: takingNoOptions(createGarbling(call)),
   });
   loaded.set(name, curve);
   return curve;

@@ -1,6 +1,6 @@
 import { SIGNATURES } from "../engine/operations/hazmat.js";
 import type { CallSync } from "../engine/runner.js";
-import type { KeyPair } from "./call.js";
+import type { KeyPair } from "./types.js";
 
 /**
  * A signature, with what it signs and the key that should have made it.
