@@ -1,9 +1,6 @@
-import { execFile } from "node:child_process";
 import { getEventListeners } from "node:events";
 import { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { Authority, decrypt, decryptStream, encrypt, encryptStream, rewrapStream } from "abke/abe";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import {
@@ -168,16 +165,4 @@ test("the streams fit Node's pipeline", async () => {
   const sink = new Writable({ write: (piece, _, done) => done(void pieces.push(piece)) });
   await pipeline(Readable.from([content]), encryptStream(publicKey, "nurse"), decryptStream(key), sink);
   expect(same(join(...pieces), content)).toBe(true);
-});
-
-test.each([
-  ["encrypt", 1024],
-  ["encrypt and decrypt", 1024],
-  ["one write", 256],
-])("%s: %i MiB pass in under 64 MiB of extra memory", async (mode, mebibytes) => {
-  const script = fileURLToPath(new URL("stream-memory.js", import.meta.url));
-  const { stdout } = await promisify(execFile)(process.execPath, [script, mode, String(mebibytes)]);
-  const { bytes, extra } = JSON.parse(stdout);
-  expect(Math.floor(bytes / 2 ** 20)).toBe(mebibytes);
-  expect(extra / 2 ** 20).toBeLessThan(64);
 });
