@@ -13,7 +13,7 @@ import {
   transformStream,
 } from "abke/abe";
 import { beforeAll, describe, expect, test } from "vitest";
-import { CHUNK, codeOf, collect, flipped, join, noise, same, split, streamOf } from "../support/streams.js";
+import { CHUNK, codeOf, collect, flipped, join, noise, outcome, same, split, streamOf } from "../support/streams.js";
 
 const POLICY = "nurse or doctor";
 const text = (bytes) => new TextDecoder().decode(bytes);
@@ -88,7 +88,8 @@ test("bad arguments are refused", async () => {
     decrypt(undefined, sealed),
     decrypt(nurse, sealed.buffer),
     decrypt(nurse, sealed, "aad"),
-    rewrap(nurse, sealed, "doctor", { aad: "x" }),
+    rewrap(nurse, sealed, "doctor", { add: "misspelt" }),
+    rewrap(nurse, sealed, "doctor", { aad: null }),
     transform(nurse, sealed),
     inspect("a string"),
     inspect(null),
@@ -139,6 +140,16 @@ describe("damage to a small file", () => {
     expect(await codeOf(collect(readable))).toBe("MALFORMED");
   });
 
+  test("a file that was treated as text gets advice that says so", async () => {
+    const [asUtf8, asLatin1] = ["utf8", "latin1"].map((encoding) => Buffer.from(sealed).toString(encoding));
+    const saved = [Buffer.from(asUtf8), Buffer.from(asLatin1), Buffer.from(`\uFEFF${asLatin1}`, "utf16le")];
+    for (const call of saved.flatMap((file) => [() => decrypt(nurse, file), () => inspect(file)])) {
+      await expect(call()).rejects.toMatchObject({ code: "MALFORMED", message: expect.stringMatching(/as text/) });
+    }
+    const refusal = { code: "INVALID_ARGUMENT", message: expect.stringMatching(/as text/) };
+    await expect(decrypt(nurse, asUtf8)).rejects.toMatchObject(refusal);
+  });
+
   test("a key is not taken for a file", async () => {
     await expect(decrypt(nurse, nurse.toBytes())).rejects.toThrow(/Ciphertext.*SecretKey/);
   });
@@ -186,6 +197,27 @@ describe("a new header on the same payload", () => {
     }
     expect(await codeOf(rewrap(porter, sealed, "porter"))).toBe("NOT_SATISFIED");
     expect(await codeOf(rewrap(nurse, sealed, "porter or"))).toBe("POLICY_SYNTAX");
+  });
+
+  test.each([0, 5, CHUNK, CHUNK + 1])(
+    "with aad, rewrap takes %i bytes only as the record that was meant",
+    async (size) => {
+      const record = await encrypt(publicKey, POLICY, noise(size), { aad: "9" });
+      const through = (file, aad) => streamOf(file, [10, 9000]).pipeThrough(rewrapStream(authority, "porter", { aad }));
+      for (const moved of [await rewrap(nurse, record, "porter", { aad: "9" }), await collect(through(record, "9"))]) {
+        expect(same(await decrypt(porter, moved, { aad: "9" }), noise(size))).toBe(true);
+      }
+      expect(await outcome(through(record, "7"))).toMatchObject({ bytes: { length: 0 }, error: { code: "INTEGRITY" } });
+      expect(await codeOf(rewrap(nurse, record, "porter", { aad: "" }))).toBe("INTEGRITY");
+    },
+  );
+
+  test("with aad, rewrap refuses another record's header over the right payload, and a missing payload", async () => {
+    const [header] = split(await encrypt(publicKey, POLICY, "secret", { aad: "9" }));
+    const [own, payload] = split(sealed);
+    for (const file of [join(header, payload), header, own, sealed.subarray(0, own.length + 40)]) {
+      expect(await codeOf(rewrap(nurse, file, "porter", { aad: "7" }))).toBe("INTEGRITY");
+    }
   });
 
   test("transform makes a file that only the retrieval key opens", async () => {

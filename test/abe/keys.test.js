@@ -37,8 +37,8 @@ describe("Authority.create", () => {
   });
 
   test.each([
-    [null, /must be an object/],
-    ["ac17", /must be an object/],
+    [null, /must be a plain object/],
+    ["ac17", /must be a plain object/],
     [{ optimise: "keygen" }, /no option "optimise"/],
     [{ curve: "p256" }, /curve must be/],
     [{ scheme: "elh" }, /scheme must be one of "ac17-lu"/],
@@ -114,6 +114,17 @@ describe("delegate", () => {
   });
 });
 
+test.each([
+  ["issue", (options) => authority.issue({ clearance: 1 }, options)],
+  ["delegate", (options) => key.delegate(["nurse"], options)],
+  ["outsource", (options) => key.outsource(options)],
+  ["cost", (options) => key.publicKey.cost("nurse", options)],
+])("%s refuses an option", async (name, call) => {
+  const cause = new RegExp(`${name} has no option "expires"`);
+  await expect(call({ expires: "2030-01-01" })).rejects.toMatchObject(refusal("INVALID_ARGUMENT", cause));
+  expect(await codeOf(call({}))).toBeUndefined();
+});
+
 describe.each(KINDS)("a stored %s", (kind) => {
   test("reads back from bytes and from mistreated text", async () => {
     const [bytes, armour] = [stored[kind].toBytes(), stored[kind].toText()];
@@ -147,6 +158,13 @@ describe.each(KINDS)("a stored %s", (kind) => {
       const both = new RegExp(`${other}.*${kind}`);
       await expect(CLASSES[other].from(bytes)).rejects.toMatchObject(refusal("MALFORMED", both));
     }
+  });
+
+  test("refuses options, but not the index that map adds", async () => {
+    const forms = [stored[kind].toBytes(), stored[kind].toText()];
+    const loading = CLASSES[kind].from(forms[0], { id: "trusted" });
+    await expect(loading).rejects.toMatchObject(refusal("INVALID_ARGUMENT", /no option "id"/));
+    expect((await Promise.all(forms.map(CLASSES[kind].from))).map(String)).toEqual([`[${kind}]`, `[${kind}]`]);
   });
 
   test("shows no bytes", () => {

@@ -36,10 +36,10 @@ describe("sending a header", () => {
   test("a key is split once and uploaded once, however many calls start together", async () => {
     const { proxy, actions, uploads } = await watched();
     const fresh = await authority.issue(["doctor"]);
-    const outsource = vi.spyOn(fresh, "outsource");
     const opened = await Promise.all(Array.from({ length: 8 }, () => decrypt(fresh, sealed, { proxy })));
     expect(opened.map(text)).toEqual(opened.map(() => "the record"));
-    expect([outsource.mock.calls.length, uploads()]).toEqual([1, 1]);
+    // Each split has an id of its own, so a second one would need a second upload.
+    expect(uploads()).toBe(1);
 
     actions.length = 0;
     expect(
@@ -302,6 +302,7 @@ describe("self-outsourcing", () => {
   test("a worker thread does the pairings until it is closed", async () => {
     const proxy = await startWorkerProxy();
     for (const holder of [key, halves]) expect(text(await decrypt(holder, sealed, { proxy }))).toBe("the record");
+    expect(await codeOf(proxy.close({ timeout: 1 }))).toBe("INVALID_ARGUMENT");
     await proxy.close();
     expect(await codeOf(decrypt(key, sealed, { proxy }))).toBe("INVALID_ARGUMENT");
   });
@@ -313,6 +314,7 @@ describe("self-outsourcing", () => {
   });
 
   test("the browser's form says what to use in Node", async () => {
+    expect(await codeOf(startInPage({ workers: 2 }))).toBe("INVALID_ARGUMENT");
     await expect(startInPage()).rejects.toMatchObject({
       code: "UNSUPPORTED_PLATFORM",
       message: expect.stringContaining("abke/server"),

@@ -6,10 +6,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AbkeError, Authority, decrypt, fetchFile } from "abke/abe";
 import { createProxy } from "abke/server";
 import express from "express";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Jobs } from "../../dist/server/proxy/jobs.js";
 import { codeOf, flipped, join, noise, split, stalls, streamOf } from "../support/streams.js";
-import { clinic, proxyWith, routes, serve, text, verdict } from "./support.js";
+import { clinic, LONG_POLICY, proxyWith, routes, serve, text, verdict } from "./support.js";
 
 let key, halves, seal, sealed, header;
 beforeAll(async () => {
@@ -192,6 +192,30 @@ describe("limits", () => {
     leaver.abort();
     expect((await Promise.allSettled(all)).map(({ value }) => value)).toEqual([1, undefined, 3]);
     expect(dropped).not.toHaveBeenCalled();
+  });
+
+  test.each([0, 1])("with %i workers, a job stops when its client leaves or its time runs out", async (workers) => {
+    const [long] = split(await seal("", undefined, LONG_POLICY));
+    const { transform } = await ready({ workers, limits: { jobs: 1 } });
+    const run = vi.spyOn(Jobs.prototype, "run");
+    onTestFinished(() => run.mockRestore());
+    onTestFinished(() => vi.useRealTimers());
+
+    for (const ending of ["leaves", "runs out"]) {
+      const client = new AbortController();
+      if (ending === "runs out") vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+      run.mockClear();
+      const answer = verdict(transform(long, { signal: client.signal })).catch(() => "nothing");
+      while (!run.mock.calls.length) await sleep(1);
+      await sleep(5);
+      if (ending === "leaves") client.abort();
+      else vi.advanceTimersByTime(30_000);
+      vi.useRealTimers();
+
+      expect(await answer).toBe(ending === "leaves" ? "nothing" : "504 TIMEOUT");
+      await expect(run.mock.results[0].value, ending).rejects.toThrow();
+      expect(await verdict(transform(header))).toBe("200");
+    }
   });
 
   test("timeout ends a slow body, a hook that hangs and a silent socket", async () => {

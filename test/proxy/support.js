@@ -58,3 +58,6 @@ export async function verdict(responding) {
   const body = await response.text();
   return response.ok ? String(response.status) : `${response.status} ${JSON.parse(body).code}`;
 }
+
+/** A policy that a nurse meets, with rows enough for a job to be stopped half way. */
+export const LONG_POLICY = Array(600).fill("nurse").join(" and ");

@@ -4,7 +4,7 @@ import { invalidArgument } from "../engine/errors.js";
 import { ENCRYPTION_SCHEMES } from "../engine/generated/registry.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
 import { ABE, type AuthorityData } from "../engine/operations/abe.js";
-import { checkOptions, choiceOption } from "../engine/options.js";
+import { checkOptions, choiceOption, refuseOptions } from "../engine/options.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { FlagName, Schema, Values } from "../policy/index.js";
@@ -82,14 +82,9 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<Authority<S>> {
+    refuseOptions(arguments[1], "Authority.from");
     const { bytes, ...preamble } = unpackStored(form, "Authority");
-    const publicKey = await runnerForWork(bytes).call(
-      ABE.loadAuthority,
-      {
-        key: bytes,
-      },
-      suiteOf(preamble),
-    );
+    const publicKey = await runnerForWork(bytes).call(ABE.loadAuthority, { key: bytes }, suiteOf(preamble));
     return new Authority({ bytes, publicKey });
   }
 
@@ -104,13 +99,14 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
    * @example
    * const key = await authority.issue({ nurse: true, clearance: 4 });
    * const other = await authority.issue(["nurse", "on_duty"]);
-   * @throws `INVALID_ARGUMENT`, naming the field; `LIMIT_EXCEEDED`
+   * @throws `INVALID_ARGUMENT`, naming the field, or for an option such as `expires`: give the key a date field; `LIMIT_EXCEEDED`
    */
   async issue<Own extends Schema>(
     // Naming the schema through `this` lets an authority of any schema pass as a plain `Authority`.
     this: Authority<Own>,
     values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
   ): Promise<SecretKey<Own>> {
+    refuseOptions(arguments[1], "issue");
     if (typeof values !== "object" || values === null) {
       throw invalidArgument("issue takes an object of attribute values, or a list of flag names");
     }

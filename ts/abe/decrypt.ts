@@ -35,9 +35,9 @@ let hasWarned = false;
 
 /** A program may pass one set of options with and without a proxy, so this cannot be an error. */
 function warnOfUnusedHttpOptions(): void {
-  if (!hasWarned)
-    console.warn("abke: timeout and headers apply only to a proxy's address. To bound any call, use signal");
+  if (hasWarned) return;
   hasWarned = true;
+  console.warn("abke: timeout and headers apply only to a proxy's address. To bound any call, use signal");
 }
 
 function decryption(key: DecryptionKey, options: DecryptOptions | undefined, subject: string): Job {
@@ -56,9 +56,9 @@ function decryption(key: DecryptionKey, options: DecryptOptions | undefined, sub
   if (isOutsourcedKey(key)) {
     throw invalidArgument("{ transformKey, retrievalKey } needs the proxy option. After transform, pass retrievalKey");
   }
-  return async (input, write) => {
+  return async (input, write, signal) => {
     const header = await readHeader(input, ["Ciphertext", "ShortCiphertext"]);
-    await openPayload(await openHeader(key, header), context, input, write);
+    await openPayload(await openHeader(key, header, signal), context, input, write);
   };
 }
 
@@ -69,7 +69,7 @@ function decryption(key: DecryptionKey, options: DecryptOptions | undefined, sub
  * const bytes = await decrypt(key, sealed, { aad: "record 7" });
  * const same = await decrypt(key, sealed, { aad: "record 7", proxy: "https://proxy.example" });
  * @throws {AbkeError} `NOT_SATISFIED` (see `missing`), `WRONG_AUTHORITY`, `INTEGRITY`, `MALFORMED`,
- * `UNSUPPORTED_VERSION`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`. With a proxy, also `CONNECTION`, `TIMEOUT`,
+ * `UNSUPPORTED_VERSION`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`, `TIMEOUT`. With a proxy, also `CONNECTION`,
  * `BUSY`, `DECLINED` and `PEER_MISBEHAVED`.
  */
 export async function decrypt(

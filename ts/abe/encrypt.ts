@@ -19,10 +19,14 @@ export interface EncryptOptions extends AbortOptions {
 }
 
 function encryption(publicKey: AuthorityPublicKey, policy: string, aad: Bytes): Job {
-  return async (input, write) => {
-    const { header, fileKey } = await sealHeader(publicKey, policy);
-    await write(header);
-    await sealPayload(fileKey, aad, input, write);
+  return async (input, write, signal) => {
+    const { header, fileKey } = await sealHeader(publicKey, policy, signal);
+    try {
+      await write(header);
+      await sealPayload(fileKey, aad, input, write);
+    } finally {
+      fileKey.fill(0);
+    }
   };
 }
 
@@ -31,7 +35,7 @@ function encryption(publicKey: AuthorityPublicKey, policy: string, aad: Bytes): 
  *
  * @example
  * const sealed = await encrypt(authority.publicKey, "nurse and clearance >= 3", "blood type: 0", { aad: "record 7" });
- * @throws {AbkeError} `POLICY_SYNTAX`, `POLICY_INVALID`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`
+ * @throws {AbkeError} `POLICY_SYNTAX`, `POLICY_INVALID`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`, `TIMEOUT`
  */
 export async function encrypt(
   publicKey: AuthorityPublicKey,

@@ -5,6 +5,7 @@ import { type Bytes, bytesOrUtf8, concat, isBytes } from "../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { checkOptions } from "../engine/options.js";
 import { type Kind, readPreamble } from "../engine/preamble.js";
+import { refuseRecodedBody, refuseRecodedStart } from "../engine/saved-as-text.js";
 import { HEADER_PREFIX_BYTES, headerLength } from "./header.js";
 import type { Input } from "./stream/input.js";
 import type { Job } from "./stream/job.js";
@@ -32,7 +33,11 @@ export function aadOption(aad: unknown = ""): Bytes {
 
 export function sealedArgument(sealed: unknown): Uint8Array {
   if (isBytes(sealed)) return sealed;
-  throw invalidArgument("The encrypted file must be a Uint8Array. Wrap an ArrayBuffer in new Uint8Array()");
+  const advice =
+    typeof sealed === "string"
+      ? "It is binary, and reading it as text destroys it. Use no text encoding and no response.text()"
+      : "Wrap an ArrayBuffer in new Uint8Array()";
+  throw invalidArgument(`The encrypted file must be a Uint8Array. ${advice}`);
 }
 
 /** Reads a header of one of `kinds`. Its claimed length is checked before any of the rest is read. */
@@ -41,19 +46,21 @@ export async function readHeader(input: Input, kinds: Kind[], checkLength?: (len
     new AbkeError("MALFORMED", "The file ends inside its header: it was cut short, or the header is damaged");
 
   const prefix = await input.read(HEADER_PREFIX_BYTES);
+  refuseRecodedStart(prefix);
   readPreamble(prefix, ...kinds);
   if (prefix.length < HEADER_PREFIX_BYTES) throw cutShort();
   const length = headerLength(prefix);
   checkLength?.(length);
   const header = concat([prefix, await input.read(length - prefix.length)]);
+  refuseRecodedBody(header);
   if (header.length < length) throw cutShort();
   return header;
 }
 
-/** A job that swaps a file's header and passes its payload on unread. */
-export function replacingHeader(replace: (header: Bytes) => Promise<Bytes>): Job {
-  return async (input, write) => {
-    await write(await replace(await readHeader(input, ["Ciphertext"])));
+/** A job that swaps a file's header and copies its payload. `replace` must give back whatever it reads of the payload. */
+export function replacingHeader(replace: (header: Bytes, signal: AbortSignal, payload: Input) => Promise<Bytes>): Job {
+  return async (input, write, signal) => {
+    await write(await replace(await readHeader(input, ["Ciphertext"]), signal, input));
     for (let piece = await input.readSome(); piece; piece = await input.readSome()) await write(piece);
   };
 }

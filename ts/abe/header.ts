@@ -14,8 +14,6 @@ import { RetrievalKey, SecretKey, TransformKey } from "./keys.js";
 import { AuthorityPublicKey } from "./public-key.js";
 import { type EncryptionScheme, type Placement, policyArgument, runnerForWork, suiteOf } from "./suite.js";
 
-export { loadTransformKey } from "./keys.js";
-
 /** The preamble, then the length of the rest. */
 export const HEADER_PREFIX_BYTES = PREAMBLE_BYTES + 4;
 
@@ -65,52 +63,71 @@ function wrongKey(key: unknown, expected: string): AbkeError {
 export async function sealHeader(
   publicKey: AuthorityPublicKey,
   policy: string,
+  signal: AbortSignal,
 ): Promise<{ header: Bytes; fileKey: Bytes }> {
   if (!(publicKey instanceof AuthorityPublicKey)) throw wrongKey(publicKey, "an AuthorityPublicKey");
   const key = bytesOf(publicKey);
-  return runnerForWork(key, policyArgument(policy)).call(ABE.seal, { key, policy, now: now() }, publicKey);
+  return runnerForWork(key, policyArgument(policy)).call(ABE.seal, { key, policy, now: now() }, publicKey, signal);
 }
 
 /** The file key. A `RetrievalKey` takes a short header, and the others a long one. */
-export async function openHeader(key: SecretKey | Authority | RetrievalKey, header: Uint8Array): Promise<Bytes> {
-  if (key instanceof RetrievalKey)
-    return here.call(ABE.finish, { key: bytesOf(key), short: header, header: undefined }, key);
+export async function openHeader(
+  key: SecretKey | Authority | RetrievalKey,
+  header: Uint8Array,
+  signal: AbortSignal,
+): Promise<Bytes> {
+  if (key instanceof RetrievalKey) return finishHeader(key, header, undefined, signal);
   if (!(key instanceof SecretKey || key instanceof Authority)) {
     throw wrongKey(key, "a SecretKey, an Authority or a RetrievalKey");
   }
   const input = { key: bytesOf(key), master: key instanceof Authority, header };
-  return runnerForWork(input.key, header).call(ABE.open, input, key);
+  return runnerForWork(input.key, header).call(ABE.open, input, key, signal);
 }
 
-/** A header for another policy around the same file key. */
-export async function rewrapHeader(key: SecretKey | Authority, header: Uint8Array, policy: string): Promise<Bytes> {
+/** A header for another policy around the same file key, and that key. */
+export async function rewrapHeader(
+  key: SecretKey | Authority,
+  header: Uint8Array,
+  policy: string,
+  signal: AbortSignal,
+): Promise<{ header: Bytes; fileKey: Bytes }> {
   if (!(key instanceof SecretKey || key instanceof Authority)) throw wrongKey(key, "a SecretKey or an Authority");
   const input = { key: bytesOf(key), master: key instanceof Authority, header, policy, now: now() };
-  return runnerForWork(input.key, header, policyArgument(policy)).call(ABE.rewrap, input, key);
+  return runnerForWork(input.key, header, policyArgument(policy)).call(ABE.rewrap, input, key, signal);
 }
 
 /** Reads a long header with no key. */
-export async function inspectHeader(header: Uint8Array): Promise<HeaderInfo> {
+export async function inspectHeader(header: Uint8Array, signal?: AbortSignal): Promise<HeaderInfo> {
   const suite = suiteOf(readPreamble(header, "Ciphertext"));
-  const { policy, placement, authority } = await here.call(ABE.inspect, { header }, suite);
+  const { policy, placement, authority } = await here.call(ABE.inspect, { header }, suite, signal);
   return { policy, ...suite, placement, authority: toHex(authority) };
 }
 
 /** The proxy's work: a long header in, a short one out. */
-export async function transformHeader(transformKey: TransformKey, header: Uint8Array, runner?: Runner): Promise<Bytes> {
+export async function transformHeader(
+  transformKey: TransformKey,
+  header: Uint8Array,
+  signal?: AbortSignal,
+  runner?: Runner,
+): Promise<Bytes> {
   if (!(transformKey instanceof TransformKey)) throw wrongKey(transformKey, "a TransformKey");
   const key = bytesOf(transformKey);
-  return (runner ?? runnerForWork(key, header)).call(ABE.transform, { key, header }, transformKey);
+  return (runner ?? runnerForWork(key, header)).call(ABE.transform, { key, header }, transformKey, signal);
 }
 
-/** The file key from a proxy's answer, which must be for the caller's own `header`. */
-export async function finishHeader(retrievalKey: RetrievalKey, short: Uint8Array, header: Uint8Array): Promise<Bytes> {
+/** The file key from a proxy's answer, which must be for the caller's own `header` if it has one. */
+export async function finishHeader(
+  retrievalKey: RetrievalKey,
+  short: Uint8Array,
+  header: Uint8Array | undefined,
+  signal: AbortSignal,
+): Promise<Bytes> {
   if (!(retrievalKey instanceof RetrievalKey)) throw wrongKey(retrievalKey, "a RetrievalKey");
-  return here.call(ABE.finish, { key: bytesOf(retrievalKey), short, header }, retrievalKey);
+  return here.call(ABE.finish, { key: bytesOf(retrievalKey), short, header }, retrievalKey, signal);
 }
 
 /** Throws `WRONG_AUTHORITY`, `NOT_SATISFIED` or `MALFORMED` as opening would, but does no pairing. */
-export async function checkHeader(key: SecretKey, header: Uint8Array): Promise<void> {
+export async function checkHeader(key: SecretKey, header: Uint8Array, signal: AbortSignal): Promise<void> {
   if (!(key instanceof SecretKey)) throw wrongKey(key, "a SecretKey");
-  await runnerForWork(bytesOf(key), header).call(ABE.check, { key: bytesOf(key), header }, key);
+  await runnerForWork(bytesOf(key), header).call(ABE.check, { key: bytesOf(key), header }, key, signal);
 }

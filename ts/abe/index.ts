@@ -22,6 +22,6 @@ export { type OutsourcedKey, RetrievalKey, SecretKey, TransformKey } from "./key
 export { type FetchFileOptions, fetchFile, fetchFileStream } from "./outsourcing/fetch-file.js";
 export { transform, transformStream } from "./outsourcing/transform.js";
 export { startWorkerProxy, type WorkerProxy } from "./outsourcing/worker-proxy.js";
-export { rewrap, rewrapStream } from "./rewrap.js";
+export { type RewrapOptions, rewrap, rewrapStream } from "./rewrap.js";
 export type { ByteTransform } from "./stream/job.js";
 export type { ByteSource } from "./stream/source.js";

@@ -9,14 +9,14 @@ import { type ByteSource, openSource } from "./stream/source.js";
  *
  * @example
  * const { policy } = await inspect(fileInput.files[0]);
- * @throws {AbkeError} `MALFORMED`, `UNSUPPORTED_VERSION`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`, and
- * `CONNECTION` if the stream fails
+ * @throws {AbkeError} `MALFORMED`, `UNSUPPORTED_VERSION`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`, `TIMEOUT`,
+ * and `CONNECTION` if the stream fails
  */
 export async function inspect(sealed: ByteSource, options?: AbortOptions): Promise<HeaderInfo> {
   const signal = onlySignal(options, "inspect");
   const { input, close } = openSource(sealed, "The encrypted file");
   try {
-    const info = readHeader(input, ["Ciphertext"]).then(inspectHeader);
+    const info = readHeader(input, ["Ciphertext"]).then((header) => inspectHeader(header, signal));
     return await (signal ? unlessAborted(info, signal) : info);
   } catch (error) {
     throw signal?.aborted ? abortError(signal) : error;

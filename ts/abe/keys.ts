@@ -4,6 +4,7 @@ import { toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { deepFreeze } from "../engine/freeze.js";
 import { ABE, type RetrievalKeyData, type SecretKeyData, type TransformKeyData } from "../engine/operations/abe.js";
+import { refuseOptions } from "../engine/options.js";
 import type { Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
@@ -55,6 +56,7 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<SecretKey<S>> {
+    refuseOptions(arguments[1], "SecretKey.from");
     const { bytes, ...preamble } = unpackStored(form, "SecretKey");
     const loaded = await runnerForWork(bytes).call(ABE.loadSecretKey, { key: bytes }, suiteOf(preamble));
     return new SecretKey({ bytes, values: loaded.values }, new AuthorityPublicKey<S>(loaded.publicKey));
@@ -69,6 +71,7 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
    * @throws `INVALID_ARGUMENT` for a field that the key lacks
    */
   async delegate(fields: readonly FieldName<S>[]): Promise<SecretKey<S>> {
+    refuseOptions(arguments[1], "delegate");
     if (!Array.isArray(fields) || Array.from(fields).some((field) => typeof field !== "string")) {
       throw invalidArgument("delegate takes a list of field names");
     }
@@ -84,10 +87,16 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
    * const record = await decrypt(retrievalKey, await transform(transformKey, sealed));
    */
   async outsource(): Promise<OutsourcedKey> {
-    const key = bytesOf(this);
-    const { transformKey, retrievalKey } = await runnerForWork(key).call(ABE.outsource, { key }, this);
-    return { transformKey: new TransformKey(transformKey), retrievalKey: new RetrievalKey(retrievalKey) };
+    refuseOptions(arguments[0], "outsource");
+    return splitKey(this);
   }
+}
+
+/** `key.outsource`, until `signal` aborts. */
+export async function splitKey(secretKey: SecretKey, signal?: AbortSignal): Promise<OutsourcedKey> {
+  const key = bytesOf(secretKey);
+  const { transformKey, retrievalKey } = await runnerForWork(key).call(ABE.outsource, { key }, secretKey, signal);
+  return { transformKey: new TransformKey(transformKey), retrievalKey: new RetrievalKey(retrievalKey) };
 }
 
 /**
@@ -116,16 +125,17 @@ export class TransformKey extends EncryptionKey {
    * const transformKey = await TransformKey.from(text);
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
-  static from(form: StoredForm): Promise<TransformKey> {
+  static async from(form: StoredForm): Promise<TransformKey> {
+    refuseOptions(arguments[1], "TransformKey.from");
     return loadTransformKey(form);
   }
 }
 
 /** `TransformKey.from`, with the checks on that runner. */
-export async function loadTransformKey(form: StoredForm, runner?: Runner): Promise<TransformKey> {
+export async function loadTransformKey(form: StoredForm, signal?: AbortSignal, runner?: Runner): Promise<TransformKey> {
   const { bytes, ...preamble } = unpackStored(form, "TransformKey");
-  const input = { key: bytes };
-  return new TransformKey(await (runner ?? runnerForWork(bytes)).call(ABE.loadTransformKey, input, suiteOf(preamble)));
+  const place = runner ?? runnerForWork(bytes);
+  return new TransformKey(await place.call(ABE.loadTransformKey, { key: bytes }, suiteOf(preamble), signal));
 }
 
 /**
@@ -152,6 +162,7 @@ export class RetrievalKey extends EncryptionKey {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from(form: StoredForm): Promise<RetrievalKey> {
+    refuseOptions(arguments[1], "RetrievalKey.from");
     const { bytes, ...preamble } = unpackStored(form, "RetrievalKey");
     return new RetrievalKey(await runnerForWork(bytes).call(ABE.loadRetrievalKey, { key: bytes }, suiteOf(preamble)));
   }

@@ -51,16 +51,29 @@ export async function sealPayload(fileKey: Bytes, aad: Bytes, input: Input, writ
   }
 }
 
+/** Reads the nonce and derives the key that opens the chunks. It wipes `fileKey`, even if the input fails. */
+async function readNonce(fileKey: Bytes, aad: Bytes, input: Input): Promise<{ nonce: Bytes; key: CryptoKey }> {
+  try {
+    const nonce = await input.read(NONCE_BYTES);
+    return { nonce, key: await payloadKey(fileKey, nonce, aad, "decrypt") };
+  } finally {
+    fileKey.fill(0);
+  }
+}
+
+/** Rejects with `INTEGRITY` unless the chunk is authentic at this place. */
+function openChunk(key: CryptoKey, chunk: Bytes, index: number, last: boolean): Promise<Bytes> {
+  const { subtle } = webCrypto();
+  return subtle.decrypt(chunkCipher(index, last), key, chunk).then(
+    (plain) => new Uint8Array(plain),
+    () => Promise.reject(damaged(index)),
+  );
+}
+
 /** Decrypts all of `input`, and wipes `fileKey`. A chunk is written only as a promise that checks its tag. */
 export async function openPayload(fileKey: Bytes, aad: Bytes, input: Input, write: Write): Promise<void> {
-  const { subtle } = webCrypto();
-  const nonce = await input.read(NONCE_BYTES);
-  const key = await payloadKey(fileKey, nonce, aad, "decrypt");
-  const open = (chunk: Bytes, index: number, last: boolean): Promise<Bytes> =>
-    subtle.decrypt(chunkCipher(index, last), key, chunk).then(
-      (plain) => new Uint8Array(plain),
-      () => Promise.reject(damaged(index)),
-    );
+  const { key } = await readNonce(fileKey, aad, input);
+  const open = (chunk: Bytes, index: number, last: boolean): Promise<Bytes> => openChunk(key, chunk, index, last);
 
   const buffer = new Uint8Array(CHUNK_BYTES + TAG_BYTES);
   for (let index = 0; ; index++) {
@@ -79,6 +92,18 @@ export async function openPayload(fileKey: Bytes, aad: Bytes, input: Input, writ
     if (await asInner.catch(() => undefined)) throw cutShort();
     return;
   }
+}
+
+/**
+ * Reads the nonce and the first chunk, and gives them back still encrypted if they belong to this file key and this
+ * `aad`. Wipes `fileKey`.
+ */
+export async function readAuthenticStart(fileKey: Bytes, aad: Bytes, input: Input): Promise<Bytes> {
+  const { nonce, key } = await readNonce(fileKey, aad, input);
+  const chunk = await input.read(CHUNK_BYTES + TAG_BYTES);
+  if (chunk.length < TAG_BYTES) throw cutShort();
+  (await openChunk(key, chunk, 0, await input.atEnd())).fill(0);
+  return concat([nonce, chunk]);
 }
 
 function cutShort(): AbkeError {

@@ -5,6 +5,7 @@ import { now } from "../engine/clock.js";
 import { deepFreeze } from "../engine/freeze.js";
 import type { CurveName } from "../engine/modules.js";
 import { ABE, type Origin, type PublicKeyData } from "../engine/operations/abe.js";
+import { refuseOptions } from "../engine/options.js";
 import { readPreamble } from "../engine/preamble.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { Schema } from "../policy/index.js";
@@ -69,6 +70,7 @@ export class AuthorityPublicKey<S extends Schema = Schema> extends EncryptionKey
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<AuthorityPublicKey<S>> {
+    refuseOptions(arguments[1], "AuthorityPublicKey.from");
     const { bytes, ...preamble } = unpackStored(form, "AuthorityPublicKey");
     return new AuthorityPublicKey(
       await runnerForWork(bytes).call(ABE.loadPublicKey, { key: bytes }, suiteOf(preamble)),
@@ -83,6 +85,7 @@ export class AuthorityPublicKey<S extends Schema = Schema> extends EncryptionKey
    * @throws `POLICY_SYNTAX`, `POLICY_INVALID`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`
    */
   async cost(policy: string): Promise<EncryptionCost> {
+    refuseOptions(arguments[1], "cost");
     const key = bytesOf(this);
     return runnerForWork(key, policyArgument(policy)).call(ABE.cost, { key, policy, now: now() }, this);
   }

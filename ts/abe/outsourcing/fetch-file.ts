@@ -36,9 +36,9 @@ function fetching(key: unknown, name: string, options: FetchFileOptions, subject
   integerOption(maxBytes, "maxBytes", 0, Number.MAX_SAFE_INTEGER);
 
   return async (write, signal) => {
-    const { transformKey, retrievalKey } = await halvesOf(key);
+    const { transformKey, retrievalKey } = await halvesOf(key, signal);
     await client.fetchFile(transformKey, name, signal, async (short, payload) => {
-      const fileKey = await openHeader(retrievalKey, short);
+      const fileKey = await openHeader(retrievalKey, short, signal);
       await openPayload(fileKey, context, bounded(payload, maxBytes), write);
     });
   };

@@ -12,14 +12,14 @@ import { type ByteTransform, runStream, runWhole } from "../stream/job.js";
  * const short = await transform(transformKey, sealed);
  * const bytes = await decrypt(retrievalKey, short);
  * @throws {AbkeError} `NOT_SATISFIED`, `WRONG_AUTHORITY`, `MALFORMED`, `UNSUPPORTED_VERSION`, `LIMIT_EXCEEDED`,
- * `INVALID_ARGUMENT`, `ABORTED`
+ * `INVALID_ARGUMENT`, `ABORTED`, `TIMEOUT`
  */
 export async function transform(
   transformKey: TransformKey,
   sealed: Uint8Array,
   options?: AbortOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const job = replacingHeader((header) => transformHeader(transformKey, header));
+  const job = replacingHeader((header, signal) => transformHeader(transformKey, header, signal));
   return runWhole(job, sealedArgument(sealed), onlySignal(options, "transform"));
 }
 
@@ -31,6 +31,6 @@ export async function transform(
  * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `transform` come through the stream.
  */
 export function transformStream(transformKey: TransformKey, options?: AbortOptions): ByteTransform {
-  const job = replacingHeader((header) => transformHeader(transformKey, header));
+  const job = replacingHeader((header, signal) => transformHeader(transformKey, header, signal));
   return runStream(job, onlySignal(options, "transformStream"));
 }

@@ -1,5 +1,6 @@
 /** Self-outsourcing: the proxy is another thread of the same program. */
 
+import { signalOption } from "../../engine/abort.js";
 import type { Bytes } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { refuseOptions } from "../../engine/options.js";
@@ -33,9 +34,9 @@ export class WorkerProxy implements Transformer {
   }
 
   /** The short form of a header. `decrypt` calls this. */
-  async transform(key: TransformKey, header: Bytes): Promise<Bytes> {
+  async transform(key: TransformKey, header: Bytes, signal?: AbortSignal): Promise<Bytes> {
     if (!this.#workers) throw invalidArgument("This worker proxy was closed. Start another");
-    return transformHeader(key, header, this.#workers.pick()).catch((error: unknown) => {
+    return transformHeader(key, header, signalOption(signal), this.#workers.pick()).catch((error: unknown) => {
       throw this.#workers ? error : new AbkeError("ABORTED", "The worker proxy was closed");
     });
   }

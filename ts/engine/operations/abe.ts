@@ -57,7 +57,7 @@ export const ABE = table("abe", {
   inspect: servedBy<Header, Origin & { policy: string }>(abeModules),
   check: servedBy<Key & Header, void>(abeModules),
   open: servedBy<Opener, Bytes>(abeModules),
-  rewrap: servedBy<Opener & Wording, Bytes>(abeModules),
+  rewrap: servedBy<Opener & Wording, { header: Bytes; fileKey: Bytes }>(abeModules),
   transform: servedBy<Key & Header, Bytes>(abeModules),
   finish: servedBy<Key & { short: Uint8Array; header: Uint8Array | undefined }, Bytes>(abeModules),
 });

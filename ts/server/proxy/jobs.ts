@@ -3,7 +3,7 @@ import type { Runner } from "../../engine/runner.js";
 import { WorkerPool } from "../worker-pool.js";
 import { busy } from "./refusals.js";
 
-/** Gives each worker one job at a time. The rest wait here, where one whose client has gone can still be dropped. */
+/** Gives each worker one job at a time. The rest wait here in order, and one whose signal aborts leaves the line. */
 export class Jobs {
   readonly #pool: WorkerPool;
   readonly #places: number;

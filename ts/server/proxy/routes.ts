@@ -4,8 +4,8 @@ import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { LRUCache } from "lru-cache";
 import { readHeader } from "../../abe/file.js";
-import { loadTransformKey, transformHeader } from "../../abe/header.js";
-import type { TransformKey } from "../../abe/keys.js";
+import { transformHeader } from "../../abe/header.js";
+import { loadTransformKey, type TransformKey } from "../../abe/keys.js";
 import { checkFileName } from "../../abe/outsourcing/file-name.js";
 import { BYTES_TYPE, UNKNOWN_KEY_STATUS } from "../../abe/outsourcing/protocol.js";
 import { type Input, inputOver } from "../../abe/stream/input.js";
@@ -117,7 +117,7 @@ export class Routes {
 
   async #upload(id: string, { request, response, signal }: Call): Promise<void> {
     const body = await readBody(request, this.#settings.limits, "keyBytes", signal);
-    const key = await this.#jobs.run((runner) => loadTransformKey(body, runner), signal);
+    const key = await this.#jobs.run((runner) => loadTransformKey(body, signal, runner), signal);
     if (key.id !== id) throw new Refusal(400, "INVALID_ARGUMENT", "The id in the path is not this key's");
     this.#keys.set(id, key);
     // The cache's own `max` would allocate a slot for each of `cachedKeys` at the start, which may be billions.
@@ -163,7 +163,7 @@ export class Routes {
   }
 
   async #shorten(key: TransformKey, header: Bytes, signal: AbortSignal): Promise<Bytes> {
-    const short = await this.#jobs.run((runner) => transformHeader(key, header, runner), signal);
+    const short = await this.#jobs.run((runner) => transformHeader(key, header, signal, runner), signal);
     signal.throwIfAborted();
     return short;
   }

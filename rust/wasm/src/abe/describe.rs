@@ -1,6 +1,6 @@
 //! Keys and headers, as `ts/abe` receives them.
 
-use abke_abe::{Fingerprint, Header, PublicKey, RetrievalKey, SecretKey, TransformKey};
+use abke_abe::{FileKey, Fingerprint, Header, PublicKey, RetrievalKey, SecretKey, TransformKey};
 use abke_policy::Schema;
 use abke_wire::Data;
 
@@ -26,6 +26,10 @@ pub fn transform_key(transform: &TransformKey<C>, stored: &[u8]) -> Data {
 
 pub fn retrieval_key(retrieval: &RetrievalKey<C>) -> Data {
     key(&retrieval.to_bytes(), retrieval.fingerprint(), None)
+}
+
+pub fn wrapped(file_key: &FileKey, header: Vec<u8>) -> Data {
+    Data::record([("fileKey", (**file_key).into()), ("header", header.into())])
 }
 
 pub fn header(header: &Header) -> Data {

@@ -133,7 +133,7 @@ impl Call<'_> {
     async fn seal(&self, rng: &mut Rng) -> Result<Data> {
         let (policy, now) = self.policy()?;
         let (file_key, header) = self.public_key().await?.seal(self.context, policy, now, rng).await?;
-        Ok(Data::record([("fileKey", (*file_key).into()), ("header", header.into())]))
+        Ok(describe::wrapped(&file_key, header))
     }
 
     fn inspect(&self) -> Result<Data> {
@@ -159,7 +159,7 @@ impl Call<'_> {
         } else {
             self.secret_key().await?.public_key().wrap(self.context, policy, now, &file_key).await
         };
-        header.map(Data::from)
+        Ok(describe::wrapped(&file_key, header?))
     }
 
     async fn finish(&self) -> Result<Data> {
