@@ -24,6 +24,18 @@ function takePoint(group, words) {
 }
 const wordsOf = (text) => text.match(/.{1,128}/g).map((word) => BigInt(`0x${word}`));
 
+const IDENTITY_FLAG = 0x40;
+/** Only a longer product runs four pairs at a time. The constant is that of rust/curves/src/pairing/mod.rs. */
+const MOST_SPREAD_PAIRS = 20;
+
+function pairingChecks() {
+  return readVectorJson("eip2537/pairing_check_bls.json").map(({ Input, Expected, Name }) => {
+    const pairs = [];
+    for (const words = wordsOf(Input); words.length; ) pairs.push([takePoint("G1", words), takePoint("G2", words)]);
+    return { name: Name, pairs, holds: Expected.endsWith("1") };
+  });
+}
+
 describeWithVectors("public vectors, in WebAssembly", () => {
   test("RFC 9380: expand_message_xmd", async () => {
     const { DST, tests } = readVectorJson("rfc9380/expand_message_xmd_SHA256_38.json");
@@ -81,14 +93,20 @@ describeWithVectors("public vectors, in WebAssembly", () => {
   }
 
   test("EIP-2537: pairing checks", () => {
-    const cases = readVectorJson("eip2537/pairing_check_bls.json");
-    expect(cases.length).toBeGreaterThan(10);
-    for (const { Input, Expected, Name } of cases) {
-      const pairs = [];
-      for (const words = wordsOf(Input); words.length; ) pairs.push([takePoint("G1", words), takePoint("G2", words)]);
-      expect(curve.pairingCheck(pairs), Name).toBe(Expected.endsWith("1"));
-      // Four copies take the four-lane loop.
-      expect(curve.pairingCheck(Array(4).fill(pairs).flat()), Name).toBe(Expected.endsWith("1"));
+    const checks = pairingChecks();
+    expect(checks.length).toBeGreaterThan(10);
+    for (const { name, pairs, holds } of checks) expect(curve.pairingCheck(pairs), name).toBe(holds);
+  });
+
+  test("EIP-2537: pairing checks within a product that fills all four lanes", () => {
+    const checks = pairingChecks();
+    const withoutIdentity = ({ pairs }) => pairs.flat().every((point) => !(point[0] & IDENTITY_FLAG));
+    const productOfOne = checks.filter((check) => check.holds && withoutIdentity(check)).flatMap(({ pairs }) => pairs);
+    const filler = [...productOfOne, ...productOfOne, ...productOfOne];
+    expect(filler.length).toBeGreaterThan(MOST_SPREAD_PAIRS);
+    for (const [index, { name, pairs, holds }] of checks.entries()) {
+      // A lane that is dropped or mixed up spoils the filler's product. The checks begin in each lane in turn.
+      expect(curve.pairingCheck(filler.toSpliced(index % 4, 0, ...pairs)), name).toBe(holds);
     }
   });
 });
