@@ -1,32 +1,18 @@
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { declaredExports, entryPoints } from "../support/declarations.js";
 import { node, root, tool } from "../support/programs.js";
 
 const read = (file) => readFileSync(join(root, file), "utf8");
 
+// One run of the compiler checks every .ts file here but browser.ts, which test/package compiles in a user's project.
 test("types follow the schema, so a wrong field or value does not compile", async () => {
   expect((await node([tool("tsc"), "--project", "test/types"])).stdout).toBe("");
 });
 
-/** What a declaration file exports, as `{ name, kind, comment }`, followed through re-exports. */
-function exportsOf(file) {
-  const source = read(file);
-  const declaration = /(\/\*\*(?:[^*]|\*(?!\/))*\*\/\n)?^export (?:declare )?(?:abstract )?(\w+) (\w+)/gm;
-  const found = Array.from(source.matchAll(declaration), ([, comment = "", kind, name]) => ({ name, kind, comment }));
-  for (const [, list, path] of source.matchAll(/^export (?:type )?(\*|\{[^}]*\}) from "(.+)\.js"/gm)) {
-    const offered = exportsOf(join(dirname(file), `${path}.d.ts`));
-    const names = list === "*" ? offered.map(({ name }) => name) : list.match(/\b(?!type\b)\w+/g);
-    found.push(...names.map((name) => offered.find((item) => item.name === name) ?? { name, comment: "" }));
-  }
-  // Of a function's overloads, the first has the comment.
-  return found.filter(({ name }, index) => found.findIndex((item) => item.name === name) === index);
-}
-
-const entries = Object.entries(JSON.parse(read("package.json")).exports).filter(([, file]) => file.endsWith(".js"));
-
-describe.each(entries.map(([path, file]) => [join("abke", path), file]))("%s", (entry, file) => {
-  const exported = exportsOf(file.replace(/\.js$/, ".d.ts"));
+describe.each(entryPoints(root))("$name", ({ name: entry, file }) => {
+  const exported = declaredExports(file);
   const namesWhere = (condition) => exported.filter(condition).map(({ name }) => name);
 
   test("declares all that it exports", async () => {
