@@ -1,9 +1,8 @@
 /** How a benchmark is declared. A suite is a table, a case is a row, and each round of a case reads its columns. */
 
 import type { CurveName } from "abke";
-import type { LoginSpec, Ticket } from "./logins.js";
+import type { LoginSpec, Ticket } from "./login-spec.js";
 import type { Remote } from "./remote.js";
-import type { Service } from "./service.js";
 
 export interface Settings {
   curve: CurveName;
@@ -25,12 +24,17 @@ export type Readings = Record<string, Quantity | string | undefined>;
 /** A bound on a median: in P for a time, and otherwise in the column's own unit. */
 export type Target = { atMost: number } | { atLeast: number };
 
+/** What a case may ask of another process or worker: a key that holds these flags, and a file that needs them all. */
+export type KeyMaker = {
+  makeKeyAndFile(storedAuthority: Uint8Array, names: string[]): Promise<{ key: Uint8Array; file: Uint8Array }>;
+};
+
 /** What a case may ask of Node or of the browser. */
 export interface Context extends Settings {
   /** How far this process's memory has ever risen above where it began. A browser does not tell. */
   peakMemory?(): number;
   /** Starts another process or worker, which shares no cache with this one. */
-  spawn(): Remote<Service>;
+  spawn(): Remote<KeyMaker>;
   /** Starts a login server elsewhere. */
   serve(spec: LoginSpec): Promise<Ticket & { usage?(): Promise<Usage> }>;
 }

@@ -1,24 +1,8 @@
 /** The logins that are measured. Server and client each derive the same one from its description. */
 
-import { type CurveName, Issuer, type LoginCost, type LoginScheme } from "abke";
+import { Issuer } from "abke";
 import { check, range } from "./case.js";
-
-/** A circuit of `gates` ANDs over `bits` attribute bits, or one of the fixed policies. */
-export type Workload = { bits: number; gates: number } | "age gate" | "one flag" | "zeros or ones";
-
-export interface LoginSpec {
-  workload: Workload;
-  curve: CurveName;
-  scheme?: LoginScheme;
-}
-
-/** What a client needs to log in. */
-export interface Ticket {
-  url: string;
-  /** As text. Each one meets the policy. */
-  credentials: string[];
-  cost: LoginCost;
-}
+import type { LoginSpec, Workload } from "./login-spec.js";
 
 /** A `uint` has at most 512 bits, so a long input is several fields. */
 const FIELD_BITS = 200;

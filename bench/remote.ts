@@ -1,6 +1,6 @@
 /** Calls into a child process or a worker, one at a time. */
 
-type Methods = Record<string, (...args: never[]) => unknown>;
+export type Methods = Record<string, (...args: never[]) => unknown>;
 
 export type Request = { method: string; args: unknown[] };
 export type Reply = { result?: unknown; error?: string };

@@ -1,6 +1,6 @@
 /** Holds one case of the benchmark page. */
 
-import type { LoginSpec, Ticket } from "../bench/logins.js";
+import type { LoginSpec, Ticket } from "../bench/login-spec.js";
 import { answer } from "../bench/remote.js";
 import { createService } from "../bench/service.js";
 import { portableSuites } from "../bench/suites/index.js";

@@ -1,13 +1,13 @@
 /** The demo's one server, on loopback: the pages, the issuers, the login server and the decryption proxy. */
 
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import { createProxy } from "abke/server";
+import express from "express";
 import { mountBenchmarks } from "./benchmarks-host.js";
-import { fileRoutes } from "./server/files.js";
-import { HttpError, sendError } from "./server/http.js";
+import { answerError } from "./server/errors.js";
 import { createIssuers } from "./server/issuers.js";
 import { mountLogin } from "./server/login.js";
 
@@ -15,6 +15,14 @@ export interface Demo {
   url: string;
   close(): Promise<void>;
 }
+
+export interface DemoOptions {
+  port: number;
+  /** The pages whose WebAssembly is still being compiled, such as "encryption". It is read at each request. */
+  unbuilt?: ReadonlySet<string>;
+}
+
+const PUBLIC = fileURLToPath(new URL("public", import.meta.url));
 
 const HEADERS = {
   "Content-Security-Policy": [
@@ -33,26 +41,28 @@ const HEADERS = {
   "Cache-Control": "no-cache",
 };
 
-export async function startDemo({ port }: { port: number }): Promise<Demo> {
-  const files = await fileRoutes(fileURLToPath(new URL("public", import.meta.url)));
+export async function startDemo({ port, unbuilt }: DemoOptions): Promise<Demo> {
   const issuers = await createIssuers();
   const http = createServer({ requestTimeout: 30_000 });
   await once(http.listen(port, "127.0.0.1"), "listening");
   const login = await mountLogin(http, issuers.publicKeys);
   const proxy = await createProxy({ path: "/proxy", workers: 1 });
   const benchmarks = mountBenchmarks(http);
-  const routes = { ...files, ...issuers.routes, ...login.routes };
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
-    if (request.url?.startsWith("/proxy/")) return proxy.handler(request, response);
-    if (benchmarks.handle(request, response)) return;
-    const method = request.method === "HEAD" ? "GET" : request.method;
-    const route = routes[`${method} ${request.url?.split("?")[0]}`];
-    if (!route) throw new HttpError(404, "There is nothing here");
-    await route(request, response);
-  }
-  http.on("request", (request, response) => answer(request, response).catch((error) => sendError(response, error)));
+  const app = express().disable("x-powered-by");
+  app.use((request, response, next) => {
+    response.set(HEADERS);
+    if (!unbuilt?.has(request.path.split(/[/.]/)[1] ?? "")) return next();
+    // The browser asks again by itself, and so gets the page as soon as it is built.
+    response.status(503).set({ Refresh: "2", "Retry-After": "2" });
+    response.sendFile("waiting.html", { root: PUBLIC, etag: false, lastModified: false });
+  });
+  app.all(/^\/proxy\//, proxy.handler);
+  app.use(issuers.routes, login.routes, benchmarks.routes);
+  app.use(express.static(PUBLIC, { extensions: ["html"], redirect: false }));
+  app.use((_request, response) => response.status(404).json({ message: "There is nothing here" }));
+  app.use(answerError);
+  http.on("request", app);
 
   return {
     url: `http://127.0.0.1:${(http.address() as AddressInfo).port}`,

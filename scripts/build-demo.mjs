@@ -1,7 +1,7 @@
-// Bundles the demo against the built package, as any site would: the pages into public/, and the server beside it.
+// Bundles the demo against the built package: the pages into public/, and the server beside it.
 
-import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { root } from "./shell.mjs";
 
@@ -19,7 +19,18 @@ function renderPage(page) {
 }
 
 /**
- * Builds every demo/*.html with the script of the same name, every demo/*.worker.ts and every demo/*.css.
+ * Leaves the WebAssembly modules out of the bundles, so that the demo can start before all of them are compiled.
+ * @type {import("esbuild").Plugin}
+ */
+const modulesApart = {
+  name: "modules-apart",
+  setup(build) {
+    build.onResolve({ filter: /\.wasm\.js$/ }, ({ path }) => ({ path: `/modules/${basename(path)}`, external: true }));
+  },
+};
+
+/**
+ * Builds every demo/*.html with any script of the same name, every demo/*.worker.ts and every demo/*.css.
  * @param {string} [folder] a folder under build/, where the server finds "abke". Tests that run together use one each
  * @returns {Promise<typeof import("../demo/server.js")>} the built server
  */
@@ -30,7 +41,7 @@ export async function buildDemo(folder = "demo") {
   const files = readdirSync(demo);
   const pages = files.filter((name) => name.endsWith(".html"));
   const entries = [
-    ...pages.map((page) => page.replace(/html$/, "ts")),
+    ...pages.map((page) => page.replace(/html$/, "ts")).filter((script) => files.includes(script)),
     ...files.filter((name) => /\.(worker\.ts|css)$/.test(name)),
   ];
   /** @type {import("esbuild").BuildOptions} */
@@ -45,10 +56,12 @@ export async function buildDemo(folder = "demo") {
       splitting: true,
       chunkNames: "chunks/[name]-[hash]",
       minify: true,
+      plugins: [modulesApart],
     }),
     build({ ...shared, entryPoints: ["server.ts"], outdir: out, platform: "node", packages: "external" }),
   ]);
   for (const page of pages) writeFileSync(join(outdir, page), renderPage(page));
   copyFileSync(join(demo, "layout", "icon.svg"), join(outdir, "icon.svg"));
+  symlinkSync(join(root, "dist", "engine", "generated"), join(outdir, "modules"), "junction");
   return import(pathToFileURL(join(out, "server.js")).href);
 }

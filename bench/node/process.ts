@@ -2,9 +2,7 @@
 
 import { fork } from "node:child_process";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { type Remote, type Reply, remote } from "../remote.js";
-import type { Service } from "../service.js";
-import type { ServerService } from "./server.js";
+import { type Methods, type Remote, type Reply, remote } from "../remote.js";
 
 /** The bundles run from build/bench. */
 export const root = new URL("../../", import.meta.url);
@@ -13,7 +11,7 @@ export const root = new URL("../../", import.meta.url);
 export const testSupport = <Module>(name: string): Promise<Module> => import(`${root}test/support/${name}.js`);
 
 /** A child ends when its parent lets go of it, however the parent ends. */
-export function spawn(): Remote<Service & ServerService> {
+export function spawn<Service extends Methods>(): Remote<Service> {
   return remote((hear) => {
     const child = fork(new URL("child.js", import.meta.url), {
       serialization: "advanced",

@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createServer, type LoginServer } from "abke/server";
 import type { Usage } from "../case.js";
 import { cpuMs } from "../clock.js";
-import { issueLogin, type LoginSpec, type Ticket } from "../logins.js";
+import type { LoginSpec, Ticket } from "../login-spec.js";
+import { issueLogin } from "../logins.js";
 import { memoryAtRest, openHandles, peakMemory, spawn } from "./process.js";
 
 interface ServerSpec extends LoginSpec {
@@ -30,7 +31,7 @@ async function settle(): Promise<void> {
   }
 }
 
-export type ServerService = ReturnType<typeof createServerService>;
+type ServerService = ReturnType<typeof createServerService>;
 
 export function createServerService() {
   let server: LoginServer;
@@ -67,6 +68,6 @@ export function createServerService() {
 }
 
 export async function startServer(spec: ServerSpec) {
-  const { call } = spawn();
+  const { call } = spawn<ServerService>();
   return { ...(await call("listen", spec)), call, usage: () => call("usage") };
 }

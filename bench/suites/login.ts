@@ -15,7 +15,8 @@ import {
   type Suite,
 } from "../case.js";
 import { cpuMs, waited } from "../clock.js";
-import { circuitsOf, type LoginSpec, type Ticket, type Workload } from "../logins.js";
+import type { LoginSpec, Ticket, Workload } from "../login-spec.js";
+import { circuitsOf } from "../logins.js";
 import { sum } from "../statistics.js";
 
 export const PAPERS_LOGIN = { bits: 200, gates: 100_000 };

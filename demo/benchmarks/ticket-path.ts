@@ -1,4 +1,4 @@
-import type { LoginSpec } from "../../bench/logins.js";
+import type { LoginSpec } from "../../bench/login-spec.js";
 
 /** Where the demo gives out a ticket for this login, and then serves it. */
 export function ticketPath({ curve, scheme = "elh", workload }: LoginSpec): string {

@@ -3,28 +3,27 @@
  * holder, and take the values and the subject from its own records.
  */
 
-import { Issuer, type IssuerPublicKey, MemoryLedger, type Schema, type Values } from "abke";
+import { Issuer, type IssuerPublicKey, MemoryLedger, type Schema } from "abke";
+import express, { Router } from "express";
 import { ISSUER_NAMES, SCHEMAS } from "../login/rooms.js";
-import { type Routes, readBody, readJson, send, sendJson } from "./http.js";
 
-const BYTES = "application/octet-stream";
+/** A blind issuance request for the demo's largest schema fits several times over. Its Content-Type is not read. */
+const BODY = { limit: "256kb", type: () => true };
 
-function issuanceRoutes(issuer: Issuer): Routes {
-  const path = `/issuers/${issuer.publicKey.name}`;
-  return {
-    async [`POST ${path}/offer`](request, response) {
+function issuanceRoutes(issuer: Issuer): Router {
+  return Router()
+    .post("/offer", express.json(BODY), async (request, response) => {
       // `offer` checks both, and its errors are answered with 400.
-      const { values, subject } = (await readJson(request)) as { values: Values; subject: string };
-      send(response, BYTES, await issuer.offer(values, { link: { federation: "abke demo", subject, epoch: "1" } }));
-    },
-    async [`POST ${path}/respond`](request, response) {
-      send(response, BYTES, await issuer.respond(await readBody(request)));
-    },
-  };
+      const { values, subject } = request.body ?? {};
+      response.send(await issuer.offer(values, { link: { federation: "abke demo", subject, epoch: "1" } }));
+    })
+    .post("/respond", express.raw(BODY), async (request, response) => {
+      response.send(await issuer.respond(request.body));
+    });
 }
 
 /** The keys are new at each start, and are never written down. */
-export async function createIssuers(): Promise<{ publicKeys: IssuerPublicKey[]; routes: Routes }> {
+export async function createIssuers(): Promise<{ publicKeys: IssuerPublicKey[]; routes: Router }> {
   const ledger = new MemoryLedger();
   const issuers = await Promise.all(
     ISSUER_NAMES.map((name) => Issuer.create<Schema>({ name, schema: SCHEMAS[name], ledger })),
@@ -32,6 +31,7 @@ export async function createIssuers(): Promise<{ publicKeys: IssuerPublicKey[]; 
   const publicKeys = issuers.map((issuer) => issuer.publicKey);
   const published = Object.fromEntries(publicKeys.map((key) => [key.name, key.toText()]));
 
-  const routes: Routes = { "GET /issuers": (_request, response) => sendJson(response, published) };
-  return { publicKeys, routes: Object.assign(routes, ...issuers.map(issuanceRoutes)) };
+  const routes = Router().get("/issuers", (_request, response) => response.json(published));
+  for (const issuer of issuers) routes.use(`/issuers/${issuer.publicKey.name}`, issuanceRoutes(issuer));
+  return { publicKeys, routes };
 }

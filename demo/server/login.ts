@@ -3,10 +3,10 @@
 import type { IncomingMessage, Server } from "node:http";
 import { AbkeError, type IssuerPublicKey } from "abke";
 import { createServer } from "abke/server";
+import { Router } from "express";
 import { fingerprint } from "../login/fingerprint.js";
 import { MAX_POLICY_LENGTH, ROOMS, type Room, type Visit } from "../login/rooms.js";
 import { Chat } from "./chat.js";
-import { type Routes, sendJson } from "./http.js";
 
 const VISITS_KEPT = 2;
 const LIMITS = { connections: 200, messageBytes: 16 * 1024, unsentBytes: 1024 * 1024, drainTimeout: 1000 };
@@ -22,7 +22,7 @@ function roomOf(request: IncomingMessage): Required<Room> | undefined {
 export async function mountLogin(
   http: Server,
   issuers: IssuerPublicKey[],
-): Promise<{ routes: Routes; close(): Promise<void> }> {
+): Promise<{ routes: Router; close(): Promise<void> }> {
   const chat = new Chat();
   const addresses = new WeakMap<IncomingMessage, string>();
   let visits: Visit[] = [];
@@ -63,5 +63,6 @@ export async function mountLogin(
     },
   });
 
-  return { routes: { "GET /visits": (_request, response) => sendJson(response, visits) }, close: () => server.close() };
+  const routes = Router().get("/visits", (_request, response) => response.json(visits));
+  return { routes, close: () => server.close() };
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect as dial } from "node:net";
 import { Credential, connect, IssuerPublicKey } from "abke";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { buildDemo } from "../../scripts/build-demo.mjs";
 
 let startDemo;
@@ -33,7 +33,15 @@ test("pages come with a strict policy, and only built files are served", async (
     );
     expect(await response.text()).toContain(`<a href="${path}" aria-current="page">`);
   }
-  for (const path of ["/../server.js", "/%2e%2e/server.js", "/%", "//", "/__proto__", "/chunks"]) {
+  for (const path of [
+    "/../server.js",
+    "/%2e%2e/server.js",
+    "/%",
+    "/modules/../../server.js",
+    "/modules/%2e%2e/modules.js",
+    "/__proto__",
+    "/chunks",
+  ]) {
     expect(await sendRaw(`GET ${path} HTTP/1.1\r\nHost: localhost\r\n\r\n`), path).toBe(404);
   }
 });
@@ -72,6 +80,17 @@ test("bad requests are refused, and the server goes on", async () => {
   const session = await enter("room=custom&policy=student");
   expect(JSON.parse(await session.receive()).text).toContain("You meet the policy");
   await session.close();
+});
+
+test("a page that is still being built says so, and so do its routes", async () => {
+  const unbuilt = new Set(["benchmarks"]);
+  const early = await startDemo({ port: 0, unbuilt });
+  onTestFinished(early.close);
+  const statuses = (...paths) => Promise.all(paths.map(async (path) => (await fetch(early.url + path)).status));
+  expect(await statuses("/", "/benchmarks", "/benchmarks.html")).toEqual([200, 503, 503]);
+  expect((await fetch(`${early.url}/benchmarks/bn254/elh/10-1000`, { method: "POST" })).status).toBe(503);
+  unbuilt.clear();
+  expect(await statuses("/benchmarks", "/benchmarks.html")).toEqual([200, 200]);
 });
 
 test("a port that is taken is reported as such, which npm start relies on", async () => {

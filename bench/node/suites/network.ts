@@ -3,7 +3,7 @@
 import { connect, prepareLogin } from "abke";
 import { type Case, ms, number, range, type Settings, type Suite } from "../../case.js";
 import { waited } from "../../clock.js";
-import type { Workload } from "../../logins.js";
+import type { Workload } from "../../login-spec.js";
 import { optionsFor, PAPERS_LOGIN, trafficOf, visit } from "../../suites/login.js";
 import { LINK, startLink } from "../link.js";
 import { startServer } from "../server.js";

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
@@ -30,7 +30,7 @@ async function printedAddress(child) {
   throw new Error("npm start ended without printing an address");
 }
 
-test("npm start builds a clean copy, steps aside from a taken port, and serves a login", {
+test("npm start builds a clean copy, steps aside from a taken port, and serves its pages", {
   timeout: 600_000,
 }, async () => {
   // If something else has the port, that does as well.
@@ -55,6 +55,16 @@ test("npm start builds a clean copy, steps aside from a taken port, and serves a
   await page.goto(address.href);
   for (const button of ["Ada", "Log in", "Approve"]) await press(page, button);
   await expectText(page.getByRole("log")).toContain("You are 18 or over");
+
+  // The other pages are built behind the first. Until then, a page that waits stands in for each.
+  page.setDefaultTimeout(300_000);
+  await page.getByRole("link", { name: "Encryption" }).click();
+  await press(page, /^Encrypt$/);
+  await expectText(page.locator("#status")).toContain("Encrypted");
+  await page.getByRole("link", { name: "Benchmarks" }).click();
+  await page.getByRole("button", { name: "Run" }).waitFor();
+  const shipped = (folder) => readdirSync(join(folder, "dist/engine/generated"));
+  expect(shipped(options.cwd)).toEqual(shipped(root));
 });
 
 test("a PORT that is not a port is refused before any build", () => {
