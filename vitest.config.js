@@ -1,9 +1,21 @@
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import { join } from "node:path";
+import { configDefaults, defineConfig } from "vitest/config";
+import { reachedFrom } from "./test/support/imports.js";
+import { root, workingFiles } from "./test/support/programs.js";
+import { lacks } from "./test/support/requirements.js";
+
+/** Whether a test file launches a browser, and does not itself skip the tests that do. */
+function needsBrowser(file) {
+  if (!file.endsWith(".test.js") || !reachedFrom(file, "test").has("test/support/browser.js")) return false;
+  return !readFileSync(join(root, file), "utf8").includes('lacks("chromium")');
+}
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.js"],
+    exclude: [...configDefaults.exclude, ...(lacks("chromium") ? workingFiles("test").filter(needsBrowser) : [])],
     // On two cores the default is one worker, which leaves a core idle.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 120_000,

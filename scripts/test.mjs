@@ -1,20 +1,61 @@
-// Builds everything, then runs the Rust tests and the WebAssembly, Node and Chromium tests.
-// Arguments go to Vitest, and skip the Rust tests: npm test -- test/policy
+// Builds everything, then runs the Rust tests beside the WebAssembly, Node and Chromium tests.
+//
+//   npm test                   every test
+//   npm run test:quick         all but the files named *.slow.test.js
+//   npm test -- test/policy    arguments go to Vitest, and leave out the Rust tests
 
-import { fail, root, run, runPackage, rust } from "./shell.mjs";
-import { ensureProgram, ensureRust } from "./toolchain.mjs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { describeMissing, lacks, locate } from "../test/support/requirements.js";
+import { attempt, fail, root, run, rust, say } from "./shell.mjs";
+import { ensureRust, ensureWasmTools, tryToInstall } from "./toolchain.mjs";
 
-const filters = process.argv.slice(2);
+const CARGO_TEST = ["test", "--workspace", "--exclude", "abke-wasm", "--locked"];
+
+const isQuick = process.argv.includes("--quick");
+const filters = process.argv.slice(2).filter((arg) => arg !== "--quick");
+
+/** @returns {Promise<{ passed: boolean, printed: string }>} its output is held back, so as not to mix with Vitest's */
+async function testRust() {
+  const cargo = spawn("cargo", [...CARGO_TEST, "--quiet"], { cwd: rust, stdio: ["ignore", "pipe", "pipe"] });
+  let printed = "";
+  for (const stream of [cargo.stdout, cargo.stderr]) stream.setEncoding("utf8").on("data", (text) => (printed += text));
+  const [code] = await once(cargo, "close");
+  return { passed: code === 0, printed };
+}
+
+/** @returns {Promise<boolean>} whether they passed */
+async function testJavaScript() {
+  const tier = isQuick ? ["--exclude", "**/*.slow.test.js"] : [];
+  const args = [join(root, "node_modules", "vitest", "vitest.mjs"), "run", ...tier, ...filters];
+  const [code] = await once(spawn(process.execPath, args, { cwd: root, stdio: "inherit" }), "exit");
+  return code === 0;
+}
 
 ensureRust();
-if (!process.env.ABKE_CHROMIUM && !ensureProgram(["chromium", "chromium-browser", "google-chrome"], "chromium")) {
-  fail("the tests need Chromium. Install it (apt install chromium), or set ABKE_CHROMIUM to Chrome's program");
-}
-if (!ensureProgram(["nginx"], "nginx-light")) fail("the tests need nginx. Install it: apt install nginx-light");
-if (!ensureProgram(["openssl"], "openssl")) fail("the tests need OpenSSL. Install it: apt install openssl");
+tryToInstall(() => !lacks("chromium"), { debian: "chromium" });
+tryToInstall(() => !lacks("nginx"), { debian: "nginx-light", conda: "nginx" });
+tryToInstall(() => !lacks("openssl"), { debian: "openssl", conda: "openssl" });
+const missing = describeMissing();
+if (missing && process.env.ABKE_SKIP_NOTHING) fail(`ABKE_SKIP_NOTHING is set, but ${missing}`);
 
-run(process.execPath, ["scripts/build.mjs"], { cwd: root });
+run(process.execPath, ["scripts/build.mjs"]);
+
+// All compiling is done before the first test starts, where it could make one time out.
 if (!filters.length) {
-  run("cargo", ["test", "--workspace", "--exclude", "abke-wasm", "--locked"], { cwd: rust, stdio: "inherit" });
+  run("cargo", [...CARGO_TEST, "--no-run"], { cwd: rust });
+  const packer = process.env.ABKE_RELEASE ? undefined : locate("release");
+  if (packer && !isQuick) {
+    // The release's build finds these on PATH, and so does not compile tools of its own.
+    ensureWasmTools();
+    if (!attempt(packer, [])) fail("the last release could not be packed");
+  }
 }
-runPackage("vitest/vitest.mjs", ["run", ...filters]);
+
+const [native, passed] = await Promise.all([filters.length ? undefined : testRust(), testJavaScript()]);
+if (native) console.log(native.printed);
+if (missing) say(`some tests were skipped, since ${missing}`);
+if (native && !native.passed) say("the Rust tests failed");
+if (!passed) say("the JavaScript tests failed");
+process.exitCode = passed && native?.passed !== false ? 0 : 1;

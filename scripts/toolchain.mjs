@@ -79,19 +79,20 @@ export function ensureWasmTools() {
 }
 
 /**
- * Makes sure that a program which tests drive is on PATH. As root on Debian, it installs it.
- * @param {string[]} commands the names that it goes by
- * @param {string} debianPackage
+ * Installs a program that tests drive, if it can: as root with apt, or else into the cache from conda-forge.
+ * @param {() => boolean} isThere
+ * @param {{ debian: string, conda?: string }} packages
  */
-export function ensureProgram(commands, debianPackage) {
-  process.env.PATH += `${delimiter}/usr/sbin`;
-  const folders = process.env.PATH?.split(delimiter) ?? [];
-  const isThere = () => commands.some((command) => folders.some((folder) => existsSync(join(folder, command))));
+export function tryToInstall(isThere, { debian, conda }) {
+  if (conda) process.env.PATH += `${delimiter}${join(cache, conda, "bin")}`;
   if (!isThere() && process.getuid?.() === 0 && output("apt-get", ["--version"])) {
-    say(`installing ${debianPackage}`);
+    say(`installing ${debian}`);
     const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
     attempt("apt-get", ["update", "-qq"]);
-    attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", debianPackage], { env });
+    attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", debian], { env });
   }
-  return isThere();
+  if (!isThere() && conda && output("micromamba", ["--version"])) {
+    say(`installing ${conda} into ${cache}`);
+    condaInstall(conda, [conda]);
+  }
 }

@@ -8,6 +8,7 @@ import { createServer } from "abke/server";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { launchBrowser } from "../support/browser.js";
 import { node, root, run, tool, workingFiles } from "../support/programs.js";
+import { lacks } from "../support/requirements.js";
 import { esbuild, esbuildOneFile, plainScript, viteBuild, viteDev, webpack } from "./bundlers.js";
 import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
 
@@ -97,7 +98,7 @@ describe("in Node", () => {
   });
 });
 
-describe("in Chromium", () => {
+describe.skipIf(lacks("chromium"))("in Chromium", () => {
   let browser, server, input;
 
   beforeAll(async () => {
