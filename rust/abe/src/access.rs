@@ -23,7 +23,7 @@ pub struct Access {
 impl Access {
     /// Refuses any text but the canonical one, so that a policy has one form in a header.
     pub fn compile(text: &str, schema: Option<&Schema>, schema_weight: usize) -> Result<Self> {
-        let policy = Policy::parse(text, schema)?;
+        let policy = Policy::parse_stored(text, schema)?;
         if policy.text() != text {
             return Err(Code::PolicyInvalid.error("The policy is not in its canonical form"));
         }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use abke_curves::Curve;
-use abke_policy::{Values, normalize, shown};
+use abke_policy::{Values, shown};
 use abke_wire::{Code, Kind, Reader, Result, Rng, seal_stored};
 
 use crate::context::Context;
@@ -73,7 +73,7 @@ impl<C: Curve> SecretKey<C> {
     pub async fn delegate(&self, fields: &[&str], rng: &mut Rng) -> Result<Self> {
         let realm = &self.public.realm;
         let values = self.holder.values.keep(fields);
-        if let Some(lacked) = fields.iter().find(|field| !values.has(&normalize(field))) {
+        if let Some(lacked) = fields.iter().find(|field| values.place_of(field).is_none()) {
             // A misspelt name gets the schema's error, which suggests the right one.
             realm.schema.as_ref().map(|schema| schema.index_of(lacked)).transpose()?;
             let message =

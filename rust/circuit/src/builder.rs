@@ -1,9 +1,10 @@
 //! Makes gates, folding constants as it goes.
 
-use abke_wire::limits::{AND_GATES, GATES};
+use abke_wire::limits::{AND_GATES, GATES, LOGIN_INPUT_BITS};
 use abke_wire::{Code, Result, pause};
 
-use crate::graph::{Graph, Operands};
+use crate::graph::Graph;
+use crate::nodes::Operands;
 use crate::{Bit, Circuit};
 
 const GATES_PER_SLICE: usize = 400_000;
@@ -18,12 +19,19 @@ pub struct Builder {
     requests: usize,
     next_pause: usize,
     finished_and_gates: usize,
+    finished_inputs: usize,
 }
 
 impl Builder {
     /// A builder whose gates may read [`Bit::input`] of `0..inputs`.
     pub fn new(inputs: usize) -> Self {
-        Self { graph: Graph::new(inputs), requests: 0, next_pause: GATES_PER_SLICE, finished_and_gates: 0 }
+        Self {
+            graph: Graph::new(inputs),
+            requests: 0,
+            next_pause: GATES_PER_SLICE,
+            finished_and_gates: 0,
+            finished_inputs: 0,
+        }
     }
 
     /// a ∧ b.
@@ -125,11 +133,12 @@ impl Builder {
             return Err(Code::Internal.error("A circuit's output cannot be a constant"));
         }
         let fresh = Graph::new(self.graph.inputs());
-        let graph = core::mem::replace(&mut self.graph, fresh);
-        let (is_live, and_gates) = graph.live_nodes(output).await;
-        self.finished_and_gates += and_gates;
+        let pruned = core::mem::replace(&mut self.graph, fresh).prune(output).await;
+        self.finished_and_gates += pruned.and_gates;
         AND_GATES.check(self.finished_and_gates)?;
-        graph.into_circuit(output, &is_live).await
+        self.finished_inputs += pruned.inputs.len();
+        LOGIN_INPUT_BITS.check(self.finished_inputs)?;
+        pruned.into_circuit().await
     }
 
     /// Forgets the gates made since the last circuit.

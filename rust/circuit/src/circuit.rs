@@ -11,11 +11,11 @@ pub type Wire = u32;
 /// One gate, with the wires that it reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
-    /// Free to garble.
+    /// a ⊕ b, which adds nothing to a garbled circuit.
     Xor(Wire, Wire),
-    /// Costs 16 bytes to garble.
+    /// a ∧ b, which adds 16 bytes to a garbled circuit.
     And(Wire, Wire),
-    /// Free to garble.
+    /// ¬a, which adds nothing to a garbled circuit.
     Not(Wire),
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use abke_curves::{Curve, Group};
 use abke_policy::login::Layout;
-use abke_policy::{Schema, is_hidden, normalize};
+use abke_policy::{Schema, is_hidden, nfc};
 use abke_wire::{Cache, Code, Digest, Hash, Kind, Reader, Result, Writer, open_stored, seal_stored};
 
 use crate::ase::{Ase, MasterKey};
@@ -13,7 +13,7 @@ use crate::limits::ISSUER_NAME_BYTES;
 
 /// Whether a name is fit to show to a visitor.
 pub(crate) fn is_issuer_name(name: &str) -> bool {
-    (1..=ISSUER_NAME_BYTES.max).contains(&name.len()) && !name.contains(is_hidden) && normalize(name) == name
+    (1..=ISSUER_NAME_BYTES.max).contains(&name.len()) && !name.contains(is_hidden)
 }
 
 /// What an issuer publishes.
@@ -28,7 +28,7 @@ pub struct IssuerKey<C: Curve> {
 
 impl<C: Curve> IssuerKey<C> {
     pub(crate) async fn derive<A: Ase<Curve = C>>(name: &str, schema: Schema, seed: &[u8; 32]) -> Result<Self> {
-        let name = normalize(name);
+        let name = nfc(name)?;
         ISSUER_NAME_BYTES.check(name.len())?;
         if !is_issuer_name(&name) {
             return Err(Code::InvalidArgument.error("An issuer's name must not be empty or hold invisible characters"));

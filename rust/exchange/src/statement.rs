@@ -2,18 +2,18 @@
 
 use abke_curves::Curve;
 use abke_policy::login::Layout;
-use abke_policy::{Schema, Values, calendar, normalize};
+use abke_policy::{Schema, Values, calendar};
 use abke_wire::{Code, Data, Digest, Hash, Reader, Result, Writer};
 use zeroize::Zeroizing;
 
 use crate::IssuerKey;
 use crate::ase::Bits;
 
-/// The link of (federation, subject, epoch). Every issuer gets the same one, with no talk among them.
+/// The link of (federation, subject, epoch), in NFC. Every issuer gets the same one, with no talk among them.
 pub fn link_digest(parts: &[&str]) -> Digest {
     let mut hash = Hash::new("abke v1 link");
     for part in parts {
-        hash.part(normalize(part).as_bytes());
+        hash.part(part.as_bytes());
     }
     hash.finish()
 }

@@ -12,7 +12,7 @@ impl Label {
     /// The encoded length.
     pub const BYTES: usize = 16;
 
-    /// Any bytes are a label.
+    /// The label with these bytes. Any 16 bytes are a valid one.
     pub fn from_bytes(bytes: [u8; Self::BYTES]) -> Self {
         Self(u128::from_le_bytes(bytes))
     }
@@ -27,7 +27,7 @@ impl Label {
         Self::conditional_select(&Self(0), &self, bit)
     }
 
-    /// Little-endian, as BLAKE3 reads bytes.
+    /// One of the label's four 32-bit words, which are little-endian because BLAKE3 reads them so.
     pub(crate) fn word(self, index: usize) -> u32 {
         (self.0 >> (32 * index)) as u32
     }

@@ -10,10 +10,10 @@ use abke_circuit::{Circuit, Gate};
 use crate::Label;
 use crate::hash::KEY_BYTES;
 
-/// Gates between two pauses.
+/// How many gates run between two pauses.
 const SLICE: usize = 1 << 16;
 
-/// A gate on slots. `row` counts the AND gates before it in the circuit.
+/// A gate that reads the slots `a` and `b` and writes `out`. `row` counts the AND gates before it in the circuit.
 #[derive(Clone, Copy, Default)]
 pub struct SlotGate {
     pub a: u32,

@@ -12,7 +12,7 @@ pub const TIMES: RangeInclusive<i64> = 0..=day(2201, 1, 1) * DAY - 1;
 /// The seconds whose year has four digits.
 const WRITABLE: RangeInclusive<i64> = day(0, 1, 1) * DAY..=day(10_000, 1, 1) * DAY - 1;
 
-/// Counting years from March puts the leap day last, and 153 days make each run of five months.
+/// The number of a day. Counting years from March puts the leap day last, and 153 days make each run of five months.
 const fn day(year: i64, month: i64, day_of_month: i64) -> i64 {
     let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
@@ -67,6 +67,17 @@ pub fn parse_date(text: &str) -> Option<i64> {
     let months = 12 * year + month - 1;
     let date = month_start(months) + day - 1;
     (month > 0 && day > 0 && date < month_start(months + 1)).then_some(date)
+}
+
+/// Whether `text` starts with the shape of `pattern`, in which `0` stands for any digit.
+pub(crate) fn starts_like(text: &str, pattern: &str) -> bool {
+    let fits = |(byte, wanted): (u8, u8)| if wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    text.len() >= pattern.len() && text.bytes().zip(pattern.bytes()).all(fits)
+}
+
+/// Whether `text` starts with a `YYYY-MM-DD` that is no day, such as `1987-00-00`.
+pub(crate) fn is_impossible_date(text: &str) -> bool {
+    starts_like(text, "0000-00-00") && parse_date(&text[..10]).is_none()
 }
 
 /// Reads `YYYY-MM-DDThh:mm:ss` and then `Z` or an offset. The seconds may be left out, and a fraction is dropped.

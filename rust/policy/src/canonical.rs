@@ -191,7 +191,7 @@ impl Printer {
             match (index, is_negative, term) {
                 (0, ..) => {}
                 (_, false, _) => self.either(" + ", "+"),
-                // Without the space, three numbers could read as a date.
+                // Without the space, numbers joined by a minus could read as a date.
                 (_, true, Term::Integer(_) | Term::Product(_)) => self.either(" - ", " -"),
                 (_, true, _) => self.either(" - ", "-"),
             }

@@ -6,14 +6,15 @@ use abke_circuit::Bristol;
 use abke_wire::{Code, Data, Digest, Error, Result};
 
 use crate::limits::NAME_BYTES;
-use crate::text::{normalize, shown};
+use crate::text::shown;
+use crate::unicode::nfc;
 
 /// Bristol Fashion circuits by name. Cloning shares them.
 #[derive(Clone, Default)]
 pub struct Circuits(Vec<(String, Rc<Bristol>)>);
 
 impl Circuits {
-    /// None.
+    /// An empty set of circuits.
     pub fn new() -> Self {
         Self::default()
     }
@@ -36,7 +37,7 @@ impl Circuits {
 
     /// Makes a circuit callable by `name`.
     pub fn insert(&mut self, name: &str, circuit: Rc<Bristol>) -> Result<()> {
-        let name = normalize(name);
+        let name = nfc(name)?;
         NAME_BYTES.check(name.len())?;
         let is_usable = !["", "distance", "point"].iter().any(|taken| name.eq_ignore_ascii_case(taken));
         match self.search(&name) {

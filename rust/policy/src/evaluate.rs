@@ -14,7 +14,7 @@ pub struct Holder<'a> {
     pub now: i64,
 }
 
-/// Enough to evaluate literals.
+/// A holder with no values, which is enough to evaluate terms that read no field.
 pub const NOBODY: Holder = Holder { values: &[], now: 0 };
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

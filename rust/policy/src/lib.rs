@@ -23,6 +23,7 @@ mod syntax;
 mod text;
 pub mod tree;
 mod types;
+mod unicode;
 mod values;
 
 pub use circuits::Circuits;
@@ -30,6 +31,7 @@ pub use explain::{Condition, Explanation};
 pub use geo::Point;
 pub use policy::Policy;
 pub use schema::{Field, Schema};
-pub use text::{is_hidden, normalize, shown, sorted_order, use_normalizer};
+pub use text::{is_hidden, shown, sorted_order};
 pub use types::{Choices, Type};
+pub use unicode::{nfc, use_normalizer};
 pub use values::{Value, Values};

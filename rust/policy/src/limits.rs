@@ -14,3 +14,5 @@ pub const CREDENTIAL_BITS: Limit = Limit { counts: "bits in the fields of a cred
 pub const UNIVERSE: Limit = Limit { counts: "possible attributes in a small-universe schema", max: 32_768 };
 /// A literal, or the largest that a sum, a product or a circuit's result could be.
 pub const NUMBER_BITS: Limit = Limit { counts: "bits in a number in a policy", max: 16_384 };
+/// The combining characters that follow one another in new input. No name is long enough to hold more.
+pub const COMBINING_RUN: Limit = Limit { counts: "combining marks in a row", max: NAME_BYTES.max / 2 };

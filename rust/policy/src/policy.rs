@@ -9,6 +9,7 @@ use crate::check::{Scope, check};
 use crate::evaluate::Holder;
 use crate::goal::Goal;
 use crate::rule::Rule;
+use crate::unicode::Origin;
 use crate::{Circuits, Explanation, Schema, Values};
 
 /// A policy that has passed the rules that logins and encryption share. `Display` gives its canonical text.
@@ -32,7 +33,12 @@ impl Policy {
 
     /// [`Self::parse`] for a policy that may call circuits.
     pub fn parse_with_circuits(text: &str, schema: Option<&Schema>, circuits: &Circuits) -> Result<Self> {
-        Self::new(check(text, &Scope::unnamed(schema), circuits)?, schema.is_some())
+        Self::new(check(text, Origin::Caller, &Scope::unnamed(schema), circuits)?.rule, schema.is_some())
+    }
+
+    /// Parses the text that a header holds. Its names and values are taken as they are, and not normalised again.
+    pub fn parse_stored(text: &str, schema: Option<&Schema>) -> Result<Self> {
+        Self::new(check(text, Origin::Stored, &Scope::unnamed(schema), &Circuits::new())?.rule, schema.is_some())
     }
 
     pub(crate) fn new(rule: Rule, has_schema: bool) -> Result<Self> {

@@ -90,9 +90,9 @@ pub enum Term {
     Time(i64),
     Clock(Clock),
     Point(Point),
-    /// In millimetres.
+    /// A distance as typed, in millimetres.
     Length(i64),
-    /// Between two terms, each a point or a location field.
+    /// The distance between two terms, each a point or a location field.
     Distance(Vec<Term>),
     /// The flag marks a term that is subtracted. A sum of one term is a negation.
     Sum(Vec<(bool, Term)>),
@@ -216,13 +216,7 @@ impl Test {
 
     /// The fields that this reads, as often as it reads them.
     pub fn fields(&self) -> Vec<&FieldRef> {
-        let mut fields = Vec::new();
-        self.each_term(&mut |term| {
-            if let Term::Field(field) = term {
-                fields.push(field);
-            }
-        });
-        fields
+        core::iter::once(&self.subject).chain(&self.objects).flat_map(Term::fields).collect()
     }
 }
 
@@ -236,6 +230,17 @@ impl Term {
             }
             _ => {}
         }
+    }
+
+    /// The fields that this reads, as often as it reads them.
+    pub fn fields(&self) -> Vec<&FieldRef> {
+        let mut fields = Vec::new();
+        self.each_term(&mut |term| {
+            if let Self::Field(field) = term {
+                fields.push(field);
+            }
+        });
+        fields
     }
 
     /// Whether this is made of literals alone.

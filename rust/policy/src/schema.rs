@@ -5,8 +5,9 @@ use std::sync::Arc;
 use abke_wire::{Code, Data, Error, Reader, Result, Writer};
 
 use crate::limits::{CHOICES, FIELDS, NAME_BYTES};
-use crate::text::{normalize, shown, sorted, suggestion};
+use crate::text::{shown, sorted, suggestion};
 use crate::types::MAX_INTEGER_BITS;
+use crate::unicode::{Origin, nfc};
 use crate::{Choices, Type};
 
 /// A name and what it holds.
@@ -27,6 +28,10 @@ pub struct Schema(Arc<[Field]>);
 impl Schema {
     /// Checks a caller's schema.
     pub fn from_data(data: &Data) -> Result<Self> {
+        Self::checked(data, Origin::Caller)
+    }
+
+    fn checked(data: &Data, origin: Origin) -> Result<Self> {
         let Data::Record(properties) = data else {
             return Err(Code::InvalidArgument.error("A schema must be an object from field names to types"));
         };
@@ -36,7 +41,7 @@ impl Schema {
         for (name, definition) in properties {
             choices += definition.get("values").items().map_or(0, <[Data]>::len);
             CHOICES.check(choices)?;
-            fields.push(Field::from_data(name, definition)?);
+            fields.push(Field::from_data(name, definition, origin)?);
         }
         let fields = sorted(fields, |a, b| a.name.cmp(&b.name));
         match fields.windows(2).find(|pair| pair[0].name == pair[1].name) {
@@ -63,7 +68,7 @@ impl Schema {
         });
     }
 
-    /// Reads [`Self::write`], and nothing else.
+    /// Reads what [`Self::write`] wrote, and refuses any other encoding. Names are taken as they are stored.
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let start = reader.rest();
         let mut choices_left = CHOICES.max;
@@ -82,7 +87,7 @@ impl Schema {
             Ok((name, Data::record(settings)))
         })?;
         let encoding = &start[..start.len() - reader.rest().len()];
-        Self::from_data(&Data::Record(properties))
+        Self::checked(&Data::Record(properties), Origin::Stored)
             .ok()
             .filter(|schema| Writer::collect(|writer| schema.write(writer)) == encoding)
             .ok_or_else(|| reader.malformed("its schema is not valid"))
@@ -95,11 +100,17 @@ impl Schema {
 
     /// The place of a field that a caller names. The error is `INVALID_ARGUMENT`, with the nearest name.
     pub fn index_of(&self, name: &str) -> Result<usize> {
-        let name = normalize(name);
-        self.find(&name).ok_or_else(|| {
-            let hint = suggestion(&name, &mut self.names());
-            Code::InvalidArgument.error(format!("The schema has no field {}{hint}", shown(&name)))
-        })
+        // A name that another platform stored need not be in this platform's NFC.
+        if let Some(index) = self.find(name) {
+            return Ok(index);
+        }
+        let name = nfc(name)?;
+        self.find(&name).ok_or_else(|| self.lacks(&name))
+    }
+
+    pub(crate) fn lacks(&self, name: &str) -> Error {
+        let hint = suggestion(name, &mut self.names());
+        Code::InvalidArgument.error(format!("The schema has no field {}{hint}", shown(name)))
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {
@@ -120,24 +131,29 @@ fn invalid(name: &str, problem: &str) -> Error {
     Code::InvalidArgument.error(format!("The schema's field {} {problem}", shown(name)))
 }
 
-/// A field's name in NFC.
-pub(crate) fn checked_name(name: &str) -> Result<String> {
+/// What to do about an object where a type or a value belongs, as the end of a message.
+pub(crate) const NESTING_ADVICE: &str =
+    ". Fields cannot be nested: give each a name of its own, such as address_country";
+
+/// A field's name as it is kept.
+pub(crate) fn checked_name(name: &str, origin: Origin) -> Result<String> {
     if name.is_empty() {
         return Err(Code::InvalidArgument.error("A field's name cannot be empty"));
     }
-    let name = normalize(name);
+    let name = origin.text(name)?;
     NAME_BYTES.check(name.len())?;
     Ok(name)
 }
 
 impl Field {
-    fn from_data(name: &str, definition: &Data) -> Result<Self> {
+    fn from_data(name: &str, definition: &Data, origin: Origin) -> Result<Self> {
         let bits = || match definition.get("bits").index() {
             Ok(bits @ 1..=MAX_INTEGER_BITS) => Ok(bits),
-            _ => Err(invalid(name, "needs `bits`, a whole number from 1 to 512")),
+            _ => Err(invalid(name, "needs `bits`, a whole number from 1 to 512, without quotes")),
         };
         let choices = || {
-            let names = definition.get("values").each(|value| value.text().map(normalize)).unwrap_or_default();
+            let names = definition.get("values").each(Data::text).unwrap_or_default();
+            let names = names.into_iter().map(|name| origin.text(name)).collect::<Result<Vec<_>>>()?;
             names.iter().try_for_each(|name| NAME_BYTES.check(name.len()))?;
             Choices::new(names).ok_or_else(|| invalid(name, "needs `values`, a list of one or more different strings"))
         };
@@ -151,7 +167,11 @@ impl Field {
             "date" => (Type::Date, None),
             "time" => (Type::Time, None),
             "location" => (Type::Location, None),
-            _ => return Err(invalid(name, &format!("needs one of these types: {}", Type::NAMES.join(", ")))),
+            _ => {
+                let is_nested = definition.properties().is_ok() && definition.get("type").optional().is_none();
+                let advice = if is_nested { NESTING_ADVICE } else { "" };
+                return Err(invalid(name, &format!("needs one of these types: {}{advice}", Type::NAMES.join(", "))));
+            }
         };
         let is_known = |key: &str| key == "type" || key == "optional" || Some(key) == setting;
         if let Some((key, _)) = definition.properties().unwrap_or_default().iter().find(|(key, _)| !is_known(key)) {
@@ -159,7 +179,7 @@ impl Field {
         }
         let optional = definition.get("optional").optional().map_or(Ok(false), Data::bool);
         let optional = optional.map_err(|_| invalid(name, "needs `optional` to be true or false"))?;
-        Ok(Self { name: checked_name(name)?, kind, optional })
+        Ok(Self { name: checked_name(name, origin)?, kind, optional })
     }
 
     fn to_data(&self) -> Data {

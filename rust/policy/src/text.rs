@@ -1,7 +1,6 @@
-//! Names and strings: normalising, quoting, ordering and suggesting.
+//! Names and strings: quoting, ordering and suggesting.
 
 use core::cmp::Ordering;
-use std::sync::OnceLock;
 
 use num_bigint::{BigInt, Sign};
 
@@ -9,21 +8,7 @@ const SHOWN_CHARACTERS: usize = 64;
 /// Bounds the search for a near name, in cells of edit-distance tables.
 const SUGGESTION_WORK: usize = 2_000_000;
 
-static NORMALIZER: OnceLock<fn(&str) -> String> = OnceLock::new();
-
-/// Sets the function that gives NFC. A WebAssembly build has no tables of its own, and must call this first.
-pub fn use_normalizer(nfc: fn(&str) -> String) {
-    NORMALIZER.get_or_init(|| nfc);
-}
-
-/// The NFC form, in which all names and text values are compared.
-pub fn normalize(text: &str) -> String {
-    #[cfg(not(target_family = "wasm"))]
-    use_normalizer(|text| unicode_normalization::UnicodeNormalization::nfc(text).collect());
-    NORMALIZER.get().filter(|_| !text.is_ascii()).map_or_else(|| text.to_owned(), |nfc| nfc(text))
-}
-
-/// A number in decimal, by doubling. The library's `Display` would link long division.
+/// A number in decimal, found by doubling. The library's `Display` would add long division to every download.
 pub fn decimal(value: &BigInt) -> String {
     let mut digits = vec![0u8];
     for index in (0..value.bits()).rev() {
@@ -76,7 +61,7 @@ pub fn shown(text: &str) -> String {
     }
 }
 
-/// A sentence that offers the candidate nearest to `name`, to end an error message with. Empty if there is none.
+/// A sentence that offers the candidate nearest to `name`, to end an error message with. Empty if none is near.
 pub fn suggestion(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> String {
     let simplified = |text: &str| text.chars().take(SHOWN_CHARACTERS).collect::<String>().to_ascii_lowercase();
     let name = simplified(name);
@@ -89,14 +74,21 @@ pub fn suggestion(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Str
             break;
         }
         let distance = strsim::osa_distance(&name, &simple);
-        if nearest.is_none_or(|(best, _)| distance < best) {
+        if are_related(&name, &simple, distance) && nearest.is_none_or(|(best, _)| distance < best) {
             nearest = Some((distance, candidate));
         }
     }
     nearest.map_or_else(String::new, |(_, candidate)| format!(". Did you mean {}?", shown(candidate)))
 }
 
-/// The indices `0..count` in ascending order of their items. One copy of the sort serves every type.
+/// Whether one name could be a slip for the other: about one edit in four letters, or one the start of the other.
+fn are_related(a: &str, b: &str, distance: usize) -> bool {
+    let shorter = a.chars().count().min(b.chars().count());
+    4 * distance <= shorter + 1 || shorter >= 4 && (a.starts_with(b) || b.starts_with(a))
+}
+
+/// The indices `0..count` in ascending order of their items. The comparison is dynamic, so that a download holds one
+/// copy of the sort for all types.
 pub fn sorted_order(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));

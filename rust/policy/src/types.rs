@@ -97,7 +97,7 @@ impl Type {
 pub struct Choices {
     names: Vec<String>,
     alphabetical: Vec<usize>,
-    /// A policy may compare two long enums many times.
+    /// A hash of the names. Equality uses it, since a policy may compare two long enums many times.
     digest: Digest,
 }
 

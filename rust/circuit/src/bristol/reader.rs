@@ -1,10 +1,13 @@
 //! Reads and checks a Bristol Fashion file.
 
+use core::ops::Range;
+
 use abke_wire::limits::{GATES, WIRES};
 use abke_wire::{Code, Hash, Result, Writer, pause};
 
+use super::function::{Bristol, Slot, Step};
 use super::lines::{Lines, at_line};
-use super::{Bristol, Slot, Step};
+use super::slots::{Slots, UNWRITTEN};
 
 const LINES_PER_SLICE: usize = 50_000;
 const LINES_PER_HASH_INPUT: usize = 4096;
@@ -12,24 +15,30 @@ const GATE_NAMES: [&str; 6] = ["XOR", "AND", "INV", "EQ", "EQW", "MAND"];
 const OLDER_FORMAT: &str = "this looks like the older Bristol format. Bristol Fashion has the number of inputs and \
                             their widths on its second line, and the same for outputs on its third";
 
-const UNWRITTEN: Slot = 0;
 const FALSE: Slot = 1;
 const TRUE: Slot = 2;
 
-pub async fn read(text: &str) -> Result<Bristol> {
+impl Bristol {
+    /// Reads a file. An error names the line and the cause.
+    pub async fn parse(text: &str) -> Result<Self> {
+        read(text).await
+    }
+}
+
+async fn read(text: &str) -> Result<Bristol> {
     let mut lines = Lines::new(text);
     let header = Header::read(&mut lines)?;
     let mut hash = Hash::new("abke v1 circuit file");
     hash.part(&Writer::collect(|writer| header.write(writer)));
 
-    let mut wiring = Wiring::new(&header);
+    let mut translation = Translation::new(&header);
     let mut unhashed = Writer::new();
     for count in 1..=header.gate_lines {
         if !lines.advance()? {
             let cause = format!("the header counts {} gates, but the file has {}", header.gate_lines, count - 1);
             return Err(at_line(header.counts_line, Code::InvalidArgument, &cause));
         }
-        let kind = wiring.add_gate(&lines)?;
+        let kind = translation.add_gate(&lines)?;
         lines.numbers.iter().fold(unhashed.u8(kind), |writer, &number| writer.u32(number));
         if count.is_multiple_of(LINES_PER_HASH_INPUT) || count == header.gate_lines {
             hash.part(&core::mem::take(&mut unhashed).finish());
@@ -42,8 +51,15 @@ pub async fn read(text: &str) -> Result<Bristol> {
         return Err(lines.error(&format!("the header counts {} gates, but the file has more", header.gate_lines)));
     }
 
-    let result = wiring.result(&header)?;
-    Ok(Bristol { inputs: header.inputs, steps: wiring.steps, result, gates: wiring.gates, digest: hash.finish() })
+    let (passed_wires, result) = translation.result(&header)?;
+    Ok(Bristol {
+        inputs: header.inputs,
+        steps: translation.steps,
+        passed_wires,
+        result,
+        gates: translation.gates,
+        digest: hash.finish(),
+    })
 }
 
 struct Header {
@@ -98,9 +114,10 @@ impl Header {
     }
 }
 
-/// Follows which step each wire holds.
-struct Wiring {
-    slots: Vec<Slot>,
+/// Turns the lines of gates into steps, and checks how each uses its wires.
+struct Translation {
+    wires: usize,
+    slots: Slots,
     /// The first wire of each input.
     input_starts: Vec<usize>,
     input_wires: usize,
@@ -108,7 +125,7 @@ struct Wiring {
     gates: usize,
 }
 
-impl Wiring {
+impl Translation {
     fn new(header: &Header) -> Self {
         let mut input_starts = Vec::new();
         let mut input_wires = 0;
@@ -117,7 +134,7 @@ impl Wiring {
             input_wires += width;
         }
         let steps = [false, false, true].map(Step::Constant).to_vec();
-        Self { slots: vec![UNWRITTEN; header.wires], input_starts, input_wires, steps, gates: 0 }
+        Self { wires: header.wires, slots: Slots::default(), input_starts, input_wires, steps, gates: 0 }
     }
 
     /// Adds the gate on the current line, and returns its place in [`GATE_NAMES`].
@@ -165,24 +182,27 @@ impl Wiring {
         Ok(kind as u8)
     }
 
-    /// The slots of the first output. The outputs are the last wires.
-    fn result(&mut self, header: &Header) -> Result<Vec<Slot>> {
+    /// The input wires that the first output starts with, and the slots of its rest. The outputs are the last wires.
+    fn result(&self, header: &Header) -> Result<(Range<usize>, Vec<Slot>)> {
         let start = header.wires - header.outputs.iter().sum::<usize>();
-        if let Some(wire) = (start.max(self.input_wires)..header.wires).find(|&wire| self.slots[wire] == UNWRITTEN) {
+        if let Some(wire) = (start.max(self.input_wires)..header.wires).find(|&wire| self.slots.get(wire) == UNWRITTEN)
+        {
             let cause = format!("the header counts {} wires, but output wire {wire} is never written", header.wires);
             return Err(at_line(header.counts_line, Code::InvalidArgument, &cause));
         }
-        Ok((start..start + header.outputs[0]).map(|wire| self.slot(wire)).collect())
+        let end = start + header.outputs[0];
+        let first_written = self.input_wires.clamp(start, end);
+        Ok((start..first_written, (first_written..end).map(|wire| self.slots.get(wire)).collect()))
     }
 
     fn slot(&mut self, wire: usize) -> Slot {
-        if wire < self.input_wires && self.slots[wire] == UNWRITTEN {
+        if wire < self.input_wires && self.slots.get(wire) == UNWRITTEN {
             let argument = self.input_starts.partition_point(|&start| start <= wire) - 1;
-            self.slots[wire] = self.steps.len() as Slot;
+            self.slots.set(wire, self.steps.len() as Slot);
             self.steps
                 .push(Step::Input { argument: argument as u32, bit: (wire - self.input_starts[argument]) as u32 });
         }
-        self.slots[wire]
+        self.slots.get(wire)
     }
 
     fn read(&mut self, wire: u32, lines: &Lines) -> Result<Slot> {
@@ -202,17 +222,17 @@ impl Wiring {
         if wire < self.input_wires {
             return Err(lines.error(&format!("wire {wire} is an input, so no gate may write it")));
         }
-        if self.slots[wire] != UNWRITTEN {
+        if self.slots.get(wire) != UNWRITTEN {
             return Err(lines.error(&format!("wire {wire} is written twice")));
         }
-        self.slots[wire] = slot;
+        self.slots.set(wire, slot);
         Ok(())
     }
 
     fn existing(&self, wire: u32, lines: &Lines) -> Result<usize> {
-        if (wire as usize) < self.slots.len() {
+        if (wire as usize) < self.wires {
             return Ok(wire as usize);
         }
-        Err(lines.error(&format!("wire {wire} is past the {} wires that the header counts", self.slots.len())))
+        Err(lines.error(&format!("wire {wire} is past the {} wires that the header counts", self.wires)))
     }
 }

@@ -87,6 +87,32 @@ fn counts_are_held_to_the_limits() {
 }
 
 #[test]
+fn a_header_alone_takes_no_memory() {
+    let circuit = parse("0 16000000\n1 16000000\n1 16000000\n").unwrap();
+    assert!(circuit.result_bits() == 16_000_000 && circuit.weight() < 100);
+}
+
+#[test]
+fn wires_may_be_numbered_with_gaps() {
+    let circuit = parse("2 16000000\n2 1 1\n1 1\n2 1 0 1 9000000 AND\n1 1 9000000 15999999 INV").unwrap();
+    assert_eq!([0, 1].map(|b| circuit.run(&[1.into(), b.into()])), [1.into(), 0.into()]);
+}
+
+#[test]
+fn a_result_may_start_among_the_inputs() {
+    // The result is a₁, b₀, b₁ and a₀ ∧ b₀.
+    let circuit = parse("1 5\n2 2 2\n1 4\n2 1 0 2 4 AND").unwrap();
+    let bit = |index: usize| {
+        Built::new(4, |builder| block_on(circuit.build(&[inputs(0..2), inputs(2..4)], builder)).unwrap()[index])
+    };
+    for bits in 0..16u64 {
+        let expected = bits >> 1 | (bits & bits >> 2 & 1) << 3;
+        assert_eq!(circuit.run(&[(bits & 3).into(), (bits >> 2).into()]), BigInt::from(expected));
+        assert_eq!((0..4).map(|index| u64::from(bit(index).run(bits)) << index).sum::<u64>(), expected);
+    }
+}
+
+#[test]
 fn damaged_files_are_refused_or_run() {
     let mut rng = Rng::from_seed(b"damaged circuits");
     let pieces = ["0", "1", "2", "5", "11", "4294967296", " ", "\n", "", "MAND", "EQ", "é"];

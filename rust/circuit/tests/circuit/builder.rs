@@ -101,3 +101,16 @@ fn the_gate_limit_counts_gates_that_fold() {
     builder.xor(Bit::TRUE, Bit::TRUE);
     assert_eq!(block_on(builder.checkpoint()).unwrap_err().code, Code::LimitExceeded);
 }
+
+#[test]
+fn a_gate_is_shared_however_long_ago_its_operand_was_made() {
+    let [a, b, c] = [0, 1, 2].map(Bit::input);
+    for distance in [0, 4093, 4094, 4095, 4096, 70_000] {
+        let mut builder = Builder::new(3);
+        let early = builder.and(a, b);
+        (0..distance).fold(c, |chain, _| builder.xor(chain, a));
+        let (first, second) = (builder.and(early, c), builder.xor(early, c));
+        assert_ne!(first, second);
+        assert_eq!((builder.and(c, early), builder.xor(c, early)), (first, second));
+    }
+}

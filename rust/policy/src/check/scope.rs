@@ -5,13 +5,14 @@ use std::rc::Rc;
 use crate::canonical::spell;
 use crate::rule::FieldRef;
 use crate::syntax::Name;
-use crate::text::{normalize, shown, suggestion};
+use crate::text::{shown, suggestion};
+use crate::unicode::Origin;
 use crate::{Schema, Type};
 
 struct Issuer {
     /// Its place in the caller's list.
     index: usize,
-    /// In NFC, and as canonical text spells it. A lone schema has none.
+    /// Its name as its key stores it, and as canonical text spells it. A schema outside a login has no name.
     name: Option<(String, Rc<str>)>,
     schema: Schema,
 }
@@ -28,10 +29,9 @@ impl Scope {
     pub fn named<'a>(issuers: &mut dyn Iterator<Item = (&'a str, &'a Schema)>) -> Self {
         let mut scope = Self(Vec::new());
         for (index, (name, schema)) in issuers.enumerate() {
-            let name = normalize(name);
             if !scope.0.iter().any(|issuer| issuer.name() == name) {
-                let spelling = spell(&name).into();
-                scope.0.push(Issuer { index, name: Some((name, spelling)), schema: schema.clone() });
+                let spelling = spell(name).into();
+                scope.0.push(Issuer { index, name: Some((name.to_owned(), spelling)), schema: schema.clone() });
             }
         }
         scope
@@ -54,9 +54,10 @@ impl Scope {
     pub fn field(&self, name: &Name, implied: Type) -> Result<FieldRef, String> {
         let text = &name.text;
         let issuers = match &name.issuer {
-            Some(prefix) => core::slice::from_ref(self.issuer(prefix)?),
+            Some(prefix) => core::slice::from_ref(self.issuer(prefix, text)?),
             None if self.is_open() => {
-                crate::schema::checked_name(text).map_err(|error| error.message)?;
+                // The lexer has normalised the word, if it needed that.
+                crate::schema::checked_name(text, Origin::Stored).map_err(|error| error.message)?;
                 return Ok(FieldRef { issuer: 0, schema: Schema::implied(text, implied), index: 0, prefix: None });
             }
             None => &self.0[..],
@@ -79,12 +80,21 @@ impl Scope {
         }
     }
 
-    fn issuer(&self, prefix: &str) -> Result<&Issuer, String> {
-        if self.0.iter().all(|issuer| issuer.name.is_none()) {
-            return Err("only a login has issuers to name. Put a name or a value with a dot in double quotes".into());
-        }
-        self.0.iter().find(|issuer| issuer.name() == prefix).ok_or_else(|| {
-            format!("there is no issuer {}{}", shown(prefix), suggestion(prefix, &mut self.0.iter().map(Issuer::name)))
+    /// The issuer of `prefix.field`. Where there is none, the dot is most often part of one name or value.
+    fn issuer(&self, prefix: &str, field: &str) -> Result<&Issuer, String> {
+        self.0.iter().find(|issuer| issuer.name.is_some() && issuer.name() == prefix).ok_or_else(|| {
+            let whole = shown(&format!("{prefix}.{field}"));
+            let advice =
+                format!("Fields are not nested. Put a name or a value with a dot in double quotes, as {whole}");
+            if self.0.iter().all(|issuer| issuer.name.is_none()) {
+                return format!("only a login has issuers to name before a dot. {advice}");
+            }
+            let hint = suggestion(prefix, &mut self.0.iter().map(Issuer::name));
+            format!(
+                "there is no issuer {}{}",
+                shown(prefix),
+                if hint.is_empty() { format!(". {advice}") } else { hint }
+            )
         })
     }
 }

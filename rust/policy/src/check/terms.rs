@@ -4,7 +4,9 @@ use abke_wire::Result;
 use abke_wire::limits::GATES;
 use num_bigint::{BigInt, Sign};
 
-use super::{Checker, described};
+use super::checker::{Checker, described};
+use super::kind::{Kind, Size};
+use crate::calendar::starts_like;
 use crate::geo::{COORDINATE_BITS, DEGREE_PLACES};
 use crate::limits::NUMBER_BITS;
 use crate::rule::Term;
@@ -13,31 +15,13 @@ use crate::text::{shown, suggestion};
 use crate::values::IMPLIED_INTEGER;
 use crate::{Point, Type};
 
-/// An AND and a full adder for each pair of bits.
+pub const NO_FRACTIONS: &str =
+    "a field holds whole numbers, so this cannot have a fraction. Count in a smaller unit, such as 35 tenths for 3.5";
+
+/// A product takes an AND and a full adder for each pair of bits.
 const GATES_PER_PARTIAL_PRODUCT: usize = 6;
-/// Three squares, each of a difference between coordinates.
+/// A distance takes three squares, each of a difference between coordinates.
 const GATES_PER_DISTANCE: usize = 3 * (COORDINATE_BITS + 1).pow(2) * GATES_PER_PARTIAL_PRODUCT;
-
-/// The type of a term.
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Flag,
-    Integer(Size),
-    Enum,
-    Set,
-    Text,
-    Date,
-    Time,
-    Location,
-    Length,
-}
-
-#[derive(Clone, Copy)]
-pub struct Size {
-    /// The number's magnitude is at most 2 to this power.
-    bits: usize,
-    is_constant: bool,
-}
 
 /// A quoted word is a name on the left of an operator, and a value on the right.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,9 +89,12 @@ impl Checker<'_> {
     }
 
     fn literal(&self, syntax: &Syntax, number: Number) -> Result<(Term, Kind)> {
-        let value = integer(number)?.ok_or_else(|| {
-            self.invalid(syntax, "only `point` and a distance in m or km take a fraction. Put text in double quotes")
-        })?;
+        let value = integer(number)?.ok_or_else(|| self.invalid(syntax, NO_FRACTIONS))?;
+        // With a schema, the field's type says whether `01067` is text. Without one, the number would drop the zero.
+        if self.scope.is_open() && starts_like(number.digits, "00") && number.digits.starts_with('0') {
+            let advice = "Put it in double quotes if it is text, or drop the zero if it is a number";
+            return Err(self.invalid(syntax, &format!("{} starts with a zero. {advice}", shown(number.digits))));
+        }
         let size = Size { bits: bits_to_bound(&value), is_constant: true };
         Ok((Term::Integer(value), Kind::Integer(size)))
     }

@@ -6,8 +6,10 @@ use abke_circuit::Bit;
 use abke_wire::Result;
 use abke_wire::limits::LOGIN_INPUT_BITS;
 
-use super::gates::Gates;
-use super::{Compiled, Group, Layout, offered_rule};
+use super::compiled::{Compiled, Group};
+use super::layout::Layout;
+use super::offer::offered_rule;
+use super::synthesis::Synthesis;
 use crate::Circuits;
 use crate::goal::Goal;
 use crate::policy::never_met;
@@ -19,32 +21,29 @@ use crate::text::distinct;
 pub async fn compile(text: &str, issuers: &[(&str, &Layout)], circuits: &Circuits, today: i64) -> Result<Compiled> {
     let rule = offered_rule(text, &mut issuers.iter().map(|&(name, layout)| (name, layout.schema())), circuits)?;
     let layouts: Vec<&Layout> = issuers.iter().map(|&(_, layout)| layout).collect();
-    let mut gates = Gates::new(&layouts);
+    let mut synthesis = Synthesis::new(&layouts);
     let mut compiled = Compiled { groups: Vec::new(), bits: Vec::new(), fields: vec![Vec::new(); issuers.len()] };
 
-    let mut input_bits = 0;
     for ((_, members), terms) in divide(Goal::of(&rule), &layouts)? {
         let mut conditions = Vec::new();
         for term in terms {
-            conditions.push(gates.goal(&term.folded()).await?);
+            conditions.push(synthesis.goal(&term.folded()).await?);
         }
         match *members {
-            [issuer] => conditions.push(gates.is_unexpired(issuer, today)),
-            [first, second] => conditions.push(gates.have_one_serial(first, second)),
+            [issuer] => conditions.push(synthesis.is_unexpired(issuer, today)),
+            [first, second] => conditions.push(synthesis.have_one_serial(first, second)),
             _ => {}
         }
-        let mut output = gates.builder.all(conditions);
+        let mut output = synthesis.builder.all(conditions);
         if let [issuer] = *members {
             // The builder does not know that this bit is 1, so nothing can fold it away.
-            output = gates.builder.and(output, gates.input(issuer, Layout::RESERVED_BIT));
+            output = synthesis.builder.and(output, synthesis.input(issuer, Layout::RESERVED_BIT));
         }
         match output {
             Bit::FALSE => return Err(never_met()),
-            Bit::TRUE => gates.builder.discard(),
+            Bit::TRUE => synthesis.builder.discard(),
             _ => {
-                let (circuit, inputs) = gates.finish(output).await?;
-                input_bits += inputs.len();
-                LOGIN_INPUT_BITS.check(input_bits)?;
+                let (circuit, inputs) = synthesis.finish(output).await?;
                 compiled.groups.push(Group { circuit, inputs });
             }
         }

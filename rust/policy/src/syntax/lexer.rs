@@ -3,10 +3,12 @@
 use abke_wire::{Code, Error, Result};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::error_at;
-use crate::calendar;
+use super::loose_date::loose_date;
+use super::place::error_at;
+use crate::calendar::{self, starts_like};
 use crate::rule::Operator;
-use crate::text::{is_hidden, normalize, shown};
+use crate::text::{is_hidden, shown};
+use crate::unicode::Origin;
 
 #[derive(Clone, PartialEq)]
 pub enum Token<'a> {
@@ -55,26 +57,21 @@ pub fn is_keyword(word: &str) -> bool {
     keyword(word).is_some()
 }
 
-fn is_word_character(character: char) -> bool {
+pub fn is_word_character(character: char) -> bool {
     is_xid_continue(character) && !is_hidden(character)
-}
-
-/// Whether `text` starts with the shape of `pattern`, in which `0` stands for any digit.
-fn starts_like(text: &str, pattern: &str) -> bool {
-    let fits = |(byte, wanted): (u8, u8)| if wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
-    text.len() >= pattern.len() && text.bytes().zip(pattern.bytes()).all(fits)
 }
 
 pub struct Lexer<'a> {
     text: &'a str,
     rest: &'a str,
+    origin: Origin,
     /// Where the last token starts.
     pub start: usize,
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, rest: text, start: 0 }
+    pub fn new(text: &'a str, origin: Origin) -> Self {
+        Self { text, rest: text, origin, start: 0 }
     }
 
     /// A syntax error at the last token.
@@ -100,9 +97,9 @@ impl<'a> Lexer<'a> {
         } else if starts_like(self.rest, "0000-00-00") && !starts_like(&self.rest[10..], "0") {
             self.date_or_time()
         } else if first.is_ascii_digit() {
-            Ok(self.number())
+            self.refuse_loose_date().map(|()| self.number())
         } else if is_word_character(first) && (is_xid_start(first) || first == '_') {
-            let word = normalize(self.take_while(&is_word_character));
+            let word = self.origin.text(self.take_while(&is_word_character))?;
             Ok(keyword(&word).map_or(Token::Word(word), Token::Fixed))
         } else if let Some((sign, token)) = const { &SIGNS }.iter().find(|(sign, _)| self.rest.starts_with(sign)) {
             self.take(sign.len());
@@ -128,6 +125,15 @@ impl<'a> Lexer<'a> {
         self.take(self.rest.find(|character| !accepts(character)).unwrap_or(self.rest.len()))
     }
 
+    fn refuse_loose_date(&self) -> Result<()> {
+        let date = loose_date(&self.text[..self.start], self.rest);
+        let Some(date) = date.filter(|_| self.origin == Origin::Caller) else { return Ok(()) };
+        Err(self.error(&format!(
+            "{date} looks like a date. Write a date as YYYY-MM-DD, like 2030-01-31. To subtract, put spaces around each \
+             minus. Put text in double quotes"
+        )))
+    }
+
     fn number(&mut self) -> Token<'a> {
         if matches!(self.rest.as_bytes(), [b'0', b'x' | b'X', digit, ..] if digit.is_ascii_hexdigit()) {
             self.take(2);
@@ -147,7 +153,7 @@ impl<'a> Lexer<'a> {
         if !self.rest.starts_with(['T', 't']) {
             return calendar::parse_date(date)
                 .map(Token::Date)
-                .ok_or_else(|| self.error(&format!("there is no day {date}")));
+                .ok_or_else(|| self.error(&format!("there is no day {date}. Write a real one, as year-month-day")));
         }
         self.take_while(&|character| character.is_ascii_digit() || "Tt:.+-Zz".contains(character));
         calendar::parse_time(self.typed()).map(Token::Time).ok_or_else(|| {
@@ -162,7 +168,7 @@ impl<'a> Lexer<'a> {
             text.push_str(self.take_while(&|character| !matches!(character, '"' | '\\' | '\n' | '\r')));
             if self.rest.starts_with('"') {
                 self.take(1);
-                return Ok(Token::Quoted(normalize(&text)));
+                return self.origin.text(&text).map(Token::Quoted);
             }
             if !self.rest.starts_with('\\') {
                 return Err(self.error("this quote is not closed on its line"));

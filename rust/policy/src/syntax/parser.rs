@@ -3,24 +3,25 @@
 use abke_wire::limits::{POLICY_BYTES, POLICY_NESTING};
 use abke_wire::{Code, Error, Result};
 
+use super::form::{Form, Name, Number, Syntax};
 use super::lexer::{Lexer, Token, is_keyword};
-use super::{Form, Name, Number, Syntax};
 use crate::rule::{Clock, Relation, Unit};
 use crate::text::shown;
+use crate::unicode::Origin;
 
 /// How far the steps after `today` or `now` may go in all, which keeps the calendar far from overflow.
 const MAX_SHIFT_YEARS: i64 = 1_000_000;
 
 /// The tree of the whole text, and whether it has `today` or `now`.
-pub fn parse(text: &str) -> Result<(Syntax<'_>, bool)> {
+pub fn parse(text: &str, origin: Origin) -> Result<(Syntax<'_>, bool)> {
     POLICY_BYTES.check(text.len())?;
-    let mut lexer = Lexer::new(text);
+    let mut lexer = Lexer::new(text, origin);
     let mut parser = Parser { token: lexer.next_token()?, lexer, depth: 0, reads_clock: false };
     let syntax = parser.any()?;
     match parser.token {
         Token::End => Ok((syntax, parser.reads_clock)),
         Token::Fixed(")") => Err(parser.lexer.error("this bracket was never opened")),
-        _ => Err(parser.expected("`and`, `or` or the end of the policy")),
+        _ => Err(parser.expected_after_term("`and`, `or` or the end of the policy")),
     }
 }
 
@@ -60,6 +61,17 @@ impl<'a> Parser<'a> {
         self.lexer.error(&format!("expected {wanted}, but found {found}"))
     }
 
+    /// A word, a number or a dot straight after a term is most often the rest of it, as in `New York` or `3b`.
+    fn expected_after_term(&self, wanted: &str) -> Error {
+        let mut error = self.expected(wanted);
+        if matches!(self.token, Token::Word(_) | Token::Number(_) | Token::Fixed(".")) {
+            error
+                .message
+                .push_str(". If it is part of the name or the value before it, put the whole in double quotes");
+        }
+        error
+    }
+
     /// Takes a bracket or a `not`, each of which is a level of nesting.
     fn descend(&mut self, fixed: &str) -> Result<()> {
         self.expect(fixed)?;
@@ -71,7 +83,7 @@ impl<'a> Parser<'a> {
         self.descend("(")?;
         let result = inside(self)?;
         self.depth -= 1;
-        self.expect(")").map(|()| result)
+        if self.accept(")")? { Ok(result) } else { Err(self.expected_after_term("`)`")) }
     }
 
     fn separated(&mut self, separator: &str, item: fn(&mut Self) -> Parsed<'a>) -> Result<Vec<Syntax<'a>>> {
@@ -147,7 +159,7 @@ impl<'a> Parser<'a> {
     fn listed(&mut self) -> Parsed<'a> {
         let item = self.operand()?;
         if self.is_at("-") {
-            return Err(self.lexer.error("`in` lists single values. For a range, write `between 2 and 5`"));
+            return Err(self.lexer.error("`in` lists single values. For a range, write `between 2 and 5`. Put a value with a hyphen in double quotes"));
         }
         Ok(item)
     }

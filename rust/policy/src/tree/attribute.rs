@@ -61,7 +61,7 @@ pub fn attributes(schema: Option<&Schema>, values: &Values) -> Result<Vec<Attrib
     let mut held = Vec::new();
     for (name, value) in values.iter() {
         let kind = match (schema, value) {
-            (Some(schema), _) => &schema.fields()[schema.index_of(name)?].kind,
+            (Some(schema), _) => &schema.fields()[schema.find(name).ok_or_else(|| schema.lacks(name))?].kind,
             // No policy can negate a flag here, so a false one is of no use.
             (None, Value::Flag(false)) => continue,
             (None, Value::Integer(_)) => const { &IMPLIED_INTEGER },

@@ -3,7 +3,8 @@
 use abke_wire::limits::POLICY_ROWS;
 use abke_wire::{Code, Error, Result};
 
-use super::{Attribute, Node};
+use super::attribute::Attribute;
+use super::node::{Node, at_least};
 use crate::Type;
 use crate::canonical::test_text;
 use crate::codes::{Branch, Codes};
@@ -29,7 +30,7 @@ pub fn check_expressible(test: &Test, is_negated: bool, has_schema: bool) -> Res
     let wants_false = |codes: Codes| codes.small_ranges().iter().any(|range| range.contains(&0));
     let reason = reason.or_else(|| match *test.fields() {
         _ if is_computed(&test.subject) || test.objects.iter().any(is_computed) => {
-            Some("only a login can do arithmetic on fields")
+            Some("only a login can do arithmetic on fields. Put a name or a value with a hyphen in double quotes")
         }
         [] => None,
         [_, _, ..] => Some("only a login can compare two fields"),
@@ -63,7 +64,7 @@ impl Rows {
     }
 
     fn any_of(&mut self, attributes: &mut dyn Iterator<Item = Attribute>) -> Result<Node> {
-        Ok(gate(1, attributes.map(|attribute| self.row(attribute)).collect::<Result<_>>()?))
+        Ok(at_least(1, attributes.map(|attribute| self.row(attribute)).collect::<Result<_>>()?))
     }
 
     /// Expands a folded goal.
@@ -76,7 +77,7 @@ impl Rows {
             }
             Goal::Test { test, is_negated } => self.test(test, *is_negated),
             Goal::AtLeast(count, goals) => {
-                Ok(gate(*count, goals.iter().map(|goal| self.goal(goal)).collect::<Result<_>>()?))
+                Ok(at_least(*count, goals.iter().map(|goal| self.goal(goal)).collect::<Result<_>>()?))
             }
         }
     }
@@ -116,13 +117,13 @@ impl Rows {
             let mut row = |value| self.row(bit(index, value));
             Ok(match (zero, one) {
                 (Branch::Depends(zero), Branch::Depends(one)) => {
-                    gate(1, vec![gate(2, vec![zero, row(false)?]), gate(2, vec![one, row(true)?])])
+                    at_least(1, vec![at_least(2, vec![zero, row(false)?]), at_least(2, vec![one, row(true)?])])
                 }
-                (Branch::Depends(rest), Branch::Never) => gate(2, vec![rest, row(false)?]),
-                (Branch::Never, Branch::Depends(rest)) => gate(2, vec![rest, row(true)?]),
+                (Branch::Depends(rest), Branch::Never) => at_least(2, vec![rest, row(false)?]),
+                (Branch::Never, Branch::Depends(rest)) => at_least(2, vec![rest, row(true)?]),
                 // Whoever meets `rest` has one value of this bit or the other, and passes with either.
-                (Branch::Always, Branch::Depends(rest)) => gate(1, vec![rest, row(false)?]),
-                (Branch::Depends(rest), Branch::Always) => gate(1, vec![rest, row(true)?]),
+                (Branch::Always, Branch::Depends(rest)) => at_least(1, vec![rest, row(false)?]),
+                (Branch::Depends(rest), Branch::Always) => at_least(1, vec![rest, row(true)?]),
                 (Branch::Always, _) => row(false)?,
                 (Branch::Never, _) => row(true)?,
             })
@@ -134,23 +135,4 @@ impl Rows {
             Branch::Never => Err(never_met()),
         }
     }
-}
-
-/// `count` of `nodes`. An `and` takes over the children of an `and` below it, and an `or` those of an `or`.
-fn gate(count: usize, mut nodes: Vec<Node>) -> Node {
-    if nodes.len() == 1 {
-        return nodes.remove(0);
-    }
-    let is_all = count == nodes.len();
-    if !is_all && count > 1 {
-        return Node::Threshold(count, nodes);
-    }
-    let mut children = Vec::new();
-    for node in nodes {
-        match (node, is_all) {
-            (Node::All(inner), true) | (Node::Any(inner), false) => children.extend(inner),
-            (node, _) => children.push(node),
-        }
-    }
-    if is_all { Node::All(children) } else { Node::Any(children) }
 }

@@ -4,26 +4,15 @@
 
 mod attribute;
 mod expand;
+mod node;
 
 use abke_wire::{Code, Result};
 
 pub use attribute::{Attribute, attributes, check_schema, universe};
+pub use node::Node;
 
 use crate::Policy;
 use crate::goal::Goal;
-
-/// A part of an access tree. A gate has two children or more, and none is a gate of its own kind, thresholds aside.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Node {
-    /// Met by holding the attribute of this row.
-    Row(usize),
-    /// Met if all are.
-    All(Vec<Node>),
-    /// Met if one is.
-    Any(Vec<Node>),
-    /// Met if this many are, which is more than one and fewer than all.
-    Threshold(usize, Vec<Node>),
-}
 
 /// A policy as encryption sees it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,28 +50,5 @@ impl AccessTree {
     /// Whether a key with these attributes, in ascending order, meets the tree.
     pub fn is_met_by(&self, held: &[Attribute]) -> bool {
         self.root.is_met(&|row| held.binary_search(&self.rows[row]).is_ok())
-    }
-}
-
-impl Node {
-    fn is_met(&self, holds: &dyn Fn(usize) -> bool) -> bool {
-        match self {
-            Self::Row(row) => holds(*row),
-            Self::All(nodes) => nodes.iter().all(|node| node.is_met(holds)),
-            Self::Any(nodes) => nodes.iter().any(|node| node.is_met(holds)),
-            Self::Threshold(count, nodes) => nodes.iter().filter(|node| node.is_met(holds)).count() >= *count,
-        }
-    }
-
-    fn renumber(&mut self, unordered: &mut [Attribute], rows: &mut Vec<Attribute>) {
-        match self {
-            Self::Row(row) => {
-                rows.push(core::mem::take(&mut unordered[*row]));
-                *row = rows.len() - 1;
-            }
-            Self::All(nodes) | Self::Any(nodes) | Self::Threshold(_, nodes) => {
-                nodes.iter_mut().for_each(|node| node.renumber(unordered, rows));
-            }
-        }
     }
 }

@@ -4,15 +4,15 @@ use abke_wire::{Data, Reader, Result, Writer};
 use num_bigint::{BigInt, Sign};
 
 use crate::calendar::{self, DATES, TIMES};
-use crate::text::{decimal, distinct, normalize, shown};
+use crate::text::{decimal, distinct};
 use crate::types::MAX_INTEGER_BITS;
+use crate::unicode::Origin;
 use crate::{Choices, Point, Type};
 
 /// What an integer is where there is no schema.
 pub const IMPLIED_INTEGER: Type = Type::Uint(32);
 
 const SAFE_INTEGER_BITS: u64 = 53;
-const LISTED_CHOICES: usize = 8;
 
 /// The value of one field.
 #[derive(Clone, PartialEq, Eq)]
@@ -34,27 +34,29 @@ pub enum Value {
 }
 
 impl Value {
-    /// The value, if it fits the type. With no type, JavaScript's own decides.
-    pub(super) fn from_data(kind: Option<&Type>, data: &Data) -> Option<Self> {
+    /// The value, or `None` if it does not fit the type. With no type, the JavaScript type of the value decides.
+    pub(super) fn from_data(kind: Option<&Type>, data: &Data, origin: Origin) -> Result<Option<Self>> {
         let kind = kind.unwrap_or(match data {
             Data::Bool(_) => &Type::Flag,
             Data::Text(_) => &Type::Text,
             _ => const { &IMPLIED_INTEGER },
         });
-        let choice = |choices: &Choices, data: &Data| {
-            data.text().ok().map(normalize).filter(|name| choices.index_of(name).is_some())
+        let choice = |choices: &Choices, data: &Data| -> Result<Option<String>> {
+            let name = data.text().ok().map(|name| origin.text(name)).transpose()?;
+            Ok(name.filter(|name| choices.index_of(name).is_some()))
         };
-        match (kind, data) {
+        Ok(match (kind, data) {
             (Type::Flag, Data::Bool(value)) => Some(Self::Flag(*value)),
             (Type::Uint(_) | Type::Int(_), _) => {
-                let (min, max) = kind.range()?;
+                let (min, max) = kind.range().unwrap_or_default();
                 integer(data).filter(|value| (&min..=&max).contains(&value)).map(Self::Integer)
             }
-            (Type::Enum(choices), _) => choice(choices, data).map(Self::Text),
+            (Type::Enum(choices), _) => choice(choices, data)?.map(Self::Text),
             (Type::Set(choices), Data::List(members)) => {
-                Some(Self::Set(distinct(members.iter().map(|member| choice(choices, member)).collect::<Option<_>>()?)))
+                let members = members.iter().map(|member| choice(choices, member)).collect::<Result<Option<_>>>()?;
+                members.map(distinct).map(Self::Set)
             }
-            (Type::Text, Data::Text(text)) => Some(Self::Text(normalize(text))),
+            (Type::Text, Data::Text(text)) => Some(Self::Text(origin.text(text)?)),
             (Type::Date, Data::Text(text)) => calendar::parse_date(text).filter(|d| DATES.contains(d)).map(Self::Date),
             (Type::Time, Data::Text(text)) => calendar::parse_time(text).filter(|t| TIMES.contains(t)).map(Self::Time),
             (Type::Location, Data::Record(properties)) => match (data.get("lat"), data.get("lon"), properties.len()) {
@@ -62,7 +64,7 @@ impl Value {
                 _ => None,
             },
             _ => None,
-        }
+        })
     }
 
     pub(super) fn to_data(&self) -> Data {
@@ -137,29 +139,5 @@ fn integer(data: &Data) -> Option<BigInt> {
         // A decimal digit holds over three bits, so longer text fits no field and is not worth converting.
         Data::BigInt(digits) if digits.len() <= MAX_INTEGER_BITS / 3 => digits.parse().ok(),
         _ => data.integer().ok().map(BigInt::from),
-    }
-}
-
-/// What a value of this type must be, as the end of a sentence.
-pub(super) fn requirement(kind: Option<&Type>) -> String {
-    let listed = |choices: &Choices| {
-        let names: Vec<String> = choices.names().iter().take(LISTED_CHOICES).map(|name| shown(name)).collect();
-        names.join(", ") + if choices.names().len() > LISTED_CHOICES { ", …" } else { "" }
-    };
-    let Some(kind) = kind else {
-        return "must be a boolean, a string or an integer from 0 to 4294967295. Other values need a schema".into();
-    };
-    match kind {
-        Type::Flag => "must be true or false".into(),
-        Type::Uint(_) | Type::Int(_) => {
-            let (min, max) = kind.range().unwrap_or_default();
-            format!("must be a safe integer or a bigint from {} to {}", decimal(&min), decimal(&max))
-        }
-        Type::Enum(choices) => format!("must be one of {}", listed(choices)),
-        Type::Set(choices) => format!("must be a list with members from {}", listed(choices)),
-        Type::Text => "must be a string".into(),
-        Type::Date => "must be a date from 1900 to 2200, as a string of the form YYYY-MM-DD".into(),
-        Type::Time => "must be a Date, or an ISO 8601 time with Z or an offset, from 1970 to 2200".into(),
-        Type::Location => "must be { lat, lon } in degrees, with lat within ±90 and lon within ±180".into(),
     }
 }

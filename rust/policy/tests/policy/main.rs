@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failure here is a failed test")]
 
+mod advice;
 mod cases;
 mod frozen;
 mod garbage;
+mod issuers;
 mod language;
 mod limits;
 mod login;
@@ -13,3 +15,4 @@ mod random;
 mod schemas;
 mod support;
 mod tree;
+mod unicode;

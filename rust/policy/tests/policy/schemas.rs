@@ -55,7 +55,7 @@ fn a_bad_value_names_the_field_and_never_the_value() {
         assert!(!error.message.contains("SECRET") && !error.message.contains("777"), "{error}");
         assert_refused::<()>(Err(error), Code::InvalidArgument, &format!("\"{name}\" must be"));
     }
-    for value in [json!(-1), json!(4_294_967_296u64), json!(["a"]), json!({})] {
+    for value in [json!(-1), json!(4_294_967_296u64), json!(["a"]), json!({ "lat": 0, "lon": 0 })] {
         assert_refused(Values::from_data(None, &Data::from(&json!({ "f": value }))), Code::InvalidArgument, "schema");
     }
 }

@@ -3,7 +3,7 @@
 use abke_exchange::ase::Elh;
 use abke_exchange::blind::{Applicant, ProvenRequest, Terms};
 use abke_exchange::{Credential, Issuer, IssuerKey, Statement, link_digest};
-use abke_policy::Schema;
+use abke_policy::{Schema, nfc};
 use abke_wire::{Code, Data, Result, Rng};
 
 use super::caches::{self, LoginScheme};
@@ -53,8 +53,8 @@ fn issuer<A: LoginScheme>(input: &Data) -> Result<Issuer<A>> {
 }
 
 fn statement(key: &IssuerKey<SelectedCurve>, input: &Data) -> Result<Statement> {
-    let link = input.get("link").optional().map(|parts| parts.each(Data::text)).transpose()?;
-    let link = link.map(|parts| link_digest(&parts));
+    let link = input.get("link").optional().map(|parts| parts.each(|part| nfc(part.text()?))).transpose()?;
+    let link = link.map(|parts| link_digest(&parts.iter().map(String::as_str).collect::<Vec<_>>()));
     Statement::new(key.schema(), input.get("values"), input.get("expires"), link, input.get("now").integer()?)
 }
 

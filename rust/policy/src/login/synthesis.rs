@@ -6,8 +6,8 @@ use abke_circuit::{Bit, Builder, Circuit, Integer, Sum};
 use abke_wire::{Code, Error, Result};
 use num_bigint::{BigInt, Sign};
 
-use super::layout::text_hash;
-use super::{Input, Layout};
+use super::compiled::Input;
+use super::layout::{Layout, text_hash};
 use crate::Type;
 use crate::codes::{Branch, Codes};
 use crate::evaluate::NOBODY;
@@ -15,8 +15,8 @@ use crate::geo::{COORDINATE_BITS, RADIUS};
 use crate::goal::Goal;
 use crate::rule::{FieldRef, Operator, Relation, Term, Test};
 
-/// A builder whose inputs are the bits of each credential in turn.
-pub struct Gates<'a> {
+/// Turns a policy into gates, with a builder whose inputs are the bits of each credential in turn.
+pub struct Synthesis<'a> {
     pub builder: Builder,
     layouts: &'a [&'a Layout],
     /// The builder's first input for each issuer.
@@ -27,7 +27,7 @@ fn ill_typed() -> Error {
     Code::Internal.error("A policy was compiled before its types were checked")
 }
 
-impl<'a> Gates<'a> {
+impl<'a> Synthesis<'a> {
     pub fn new(layouts: &'a [&'a Layout]) -> Self {
         let (mut starts, mut end) = (Vec::new(), 0);
         for layout in layouts {
@@ -69,7 +69,7 @@ impl<'a> Gates<'a> {
         expiry.at_least(&Integer::constant(today.into()), &mut self.builder)
     }
 
-    /// True if the scheme has no serials.
+    /// Whether two issuers' credentials have the same serial. It is always true in a scheme that has no serials.
     pub fn have_one_serial(&mut self, first: usize, second: usize) -> Bit {
         let [a, b] =
             [first, second].map(|issuer| Integer::unsigned(self.inputs(issuer, self.layouts[issuer].serial())));
