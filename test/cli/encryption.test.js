@@ -77,6 +77,15 @@ test("rewrap changes a policy in place, and inspect describes each kind", async 
   await fails("inspect record.pdf", 4, /record.pdf/);
 });
 
+test("rewrap --aad refuses another record in the file's place", async () => {
+  await abke("encrypt -r ward.pub -p nurse --aad 9 -o 9.abe", { input: "nine" });
+  for (const aad of ["--aad 7", "--aad="]) {
+    expect((await fails(`rewrap -k ward.key -p doctor ${aad} 9.abe`, 4, /aad/)).bytes).toHaveLength(0);
+  }
+  const { bytes } = await abke('rewrap -k ward.key -p "clearance >= 3" --aad 9 9.abe');
+  expect((await abke("decrypt -k nurse.key --aad 9", { input: bytes })).stdout).toBe("nine");
+});
+
 test("names from a file are shown with their control characters escaped", async () => {
   await abke("authority issue -k ward.key -o odd.key", { input: '["a\\u001b[2J\\u009b\\u202e"]' });
   expect((await abke("inspect odd.key")).stdout).toContain("a\\u001b[2J\\u009b\\u202e");
@@ -116,6 +125,10 @@ test.each([
   const advice = /saved as text.*PowerShell/;
   write("spoilt.key", spoil(Buffer.from((await SecretKey.from(read("nurse.key"))).toBytes())));
   await fails("decrypt -k spoilt.key record.abe", 4, advice);
+  const short = await abke("encrypt -r ward.pub -p nurse");
+  for (const input of [spoil(short.bytes), spoil(read("record.abe"))]) {
+    for (const line of ["decrypt -k nurse.key", "inspect"]) await fails(line, 4, advice, { input });
+  }
 });
 
 test("an oversized file is refused unread", async () => {

@@ -85,10 +85,14 @@ async function decrypt(input: string, options: DecryptOptions): Promise<void> {
   await conclude(sink, options, progress);
 }
 
-async function rewrap(input: string, options: OutputOptions & PolicyOptions & { key: string }): Promise<void> {
+async function rewrap(
+  input: string,
+  options: OutputOptions & PolicyOptions & { key: string; aad?: string },
+): Promise<void> {
   const policy = await readPolicy(options);
   const key = await loadStored(options.key, "SecretKey", "Authority");
-  await pump("Rewrapping", input, () => rewrapStream(key, policy), openSink(options, "ciphertext"), options);
+  const sink = openSink(options, "ciphertext");
+  await pump("Rewrapping", input, () => rewrapStream(key, policy, { aad: options.aad }), sink, options);
 }
 
 async function transform(input: string, options: OutputOptions & { key: string }): Promise<void> {
@@ -142,6 +146,7 @@ export function addRewrap(program: Command): void {
     .addOption(required("-k, --key <file>", "a key that opens the file, or its authority's"))
     .action(rewrap);
   takesPolicy(command, "the new policy");
+  command.option("--aad <text>", "the context that it was encrypted with; any other file is then refused");
   writes(command, streamOutput(), 'abke rewrap -k ward.key -p "doctor" -o record.abe --force record.abe');
 }
 
