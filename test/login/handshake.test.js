@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { Issuer, ServerIdentity } from "abke";
@@ -14,14 +15,15 @@ const values = { adult: true, country: "Germany" };
 afterEach(() => vi.restoreAllMocks());
 
 describe.each(SCHEMES)("%s", (scheme) => {
-  let issuer, credentials, terms;
+  let issuer, credentials, terms, anotherLogin;
   beforeAll(async () => {
     issuer = await Issuer.create({ name: "government", schema, scheme });
     credentials = [await issuer.issue(values)];
     terms = { issuers: [issuer.publicKey], policy, audiences: [AUDIENCE] };
+    anotherLogin = await handshake(terms, { credentials });
   });
 
-  test("shows the request, agrees on fresh secrets, and puts no text on the wire", async () => {
+  test("shows the request, agrees on fresh secrets, and puts no text in the traffic", async () => {
     const approve = vi.fn(async () => true);
     const first = await handshake(terms, { credentials, approve });
     const second = await handshake(terms, { credentials, ahead: true });
@@ -29,9 +31,9 @@ describe.each(SCHEMES)("%s", (scheme) => {
       [{ audience: AUDIENCE, issuers: ["government"], policy: first.server.policy }],
     ]);
     expect(first.server.issuerKeys).toEqual([{ name: "government", keyId: issuer.publicKey.id }]);
-    for (const { client, server, wire } of [first, second]) {
+    for (const { client, server, traffic } of [first, second]) {
       expect(client.send).toEqual(server.secrets.receive);
-      expect(Buffer.concat(wire).toString("latin1")).not.toMatch(/adult|country|Germany|government|example/);
+      expect(Buffer.concat(traffic).toString("latin1")).not.toMatch(/adult|country|Germany|government|example/);
     }
     expect(first.client.exporter).not.toEqual(second.client.exporter);
   });
@@ -51,9 +53,9 @@ describe.each(SCHEMES)("%s", (scheme) => {
     const seen = new Set();
     for (const [code, options] of reasons) {
       const approve = vi.fn(options.approve ?? (() => true));
-      const { client, server, wire } = await handshake(terms, { ...options, approve });
+      const { client, server, traffic } = await handshake(terms, { ...options, approve });
       expect([client.code, approve.mock.calls.length]).toEqual([code, 1]);
-      seen.add(JSON.stringify([server.code, server.message, wire.map(({ length }) => length)]));
+      seen.add(JSON.stringify([server.code, server.message, traffic.map(({ length }) => length)]));
     }
     expect([...seen]).toEqual([expect.stringContaining("DECLINED")]);
   });
@@ -94,7 +96,7 @@ describe.each(SCHEMES)("%s", (scheme) => {
     });
 
     test("overtaken by the one before, or by its like from another login, gives no session", async () => {
-      const other = (await handshake(terms, { credentials })).wire;
+      const other = anotherLogin.traffic;
       const place = STEPS.indexOf(target);
       expectNoSession(await tamper((message) => [other[place], message]), blamed);
       if (place > 0) expectNoSession(await tamper((message, earlier) => [earlier.at(-2), message]), blamed);
@@ -152,11 +154,39 @@ describe("any scheme", () => {
     terms = { issuers: [issuer.publicKey], policy, audiences: [AUDIENCE] };
   });
 
-  test("a decline waits for its slot, even when there was nothing to work out", async () => {
-    const timers = vi.spyOn(globalThis, "setTimeout");
-    vi.spyOn(performance, "now").mockReturnValue(1000);
-    await handshake(terms, { credentials, approve: () => false });
-    expect(timers.mock.calls.map(([, delay]) => delay)).toContain(50);
+  test.for([
+    { work: 0, slot: 50 },
+    { work: 49, slot: 50 },
+    { work: 51, slot: 100 },
+    { work: 130, slot: 200 },
+  ])("a decline that took $work ms to decide leaves at $slot ms, and no sooner", async ({ work, slot }) => {
+    for (const approved of [false, true]) {
+      // The client reads the clock when `approve` answers, and again when it has decided.
+      const clock = vi.spyOn(performance, "now").mockReturnValue(0);
+      const approve = () => {
+        clock.mockReturnValueOnce(0).mockReturnValue(work);
+        return approved;
+      };
+      const waits = [];
+      const setTimer = globalThis.setTimeout;
+      vi.spyOn(globalThis, "setTimeout").mockImplementation((wake, delay, ...rest) =>
+        delay ? waits.push({ wake, delay }) : setTimer(wake, delay, ...rest),
+      );
+      const relay = vi.fn((message) => [message]);
+      const login = handshake(terms, { credentials: [], approve }, { relay });
+      for (let turn = 0; turn < 1000 && !waits.length && relay.mock.calls.length < 3; turn++) await sleep(5);
+      await sleep(5);
+      expect([relay.mock.calls.length, waits.map(({ delay }) => work + delay)]).toEqual([2, [slot]]);
+      vi.restoreAllMocks();
+      waits[0].wake();
+      expect((await login).server.code).toBe("DECLINED");
+    }
+  });
+
+  test("an expired credential is explained as fully as one that falls short", async () => {
+    const lapsed = await issuer.issue({ ...values, adult: false }, { expires: "2001-01-01" });
+    const { client } = await handshake(terms, { credentials: [lapsed] });
+    expect([client.code, client.missing]).toEqual(["EXPIRED", ["adult"]]);
   });
 
   test("picks from credentials on both curves and of both schemes", async () => {
@@ -247,7 +277,8 @@ describe("any scheme", () => {
     const issuers = (await Promise.all(made)).map(({ publicKey }) => publicKey);
     const spanning = (count) => {
       const terms = issuers.slice(0, count).map(({ name }) => `${name}.adult`);
-      return checkTerms(here, { issuers, audiences: [AUDIENCE], policy: terms.join(" and ") });
+      // With no room in the pool this only compiles, where `checkTerms` would also prepare thousands of points.
+      return garbleAhead(here, { issuers, audiences: [AUDIENCE], policy: terms.join(" and ") }, 0);
     };
     await spanning(6);
     await expectFailure(spanning(7), "LIMIT_EXCEEDED", "input bits");

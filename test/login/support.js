@@ -81,10 +81,10 @@ async function serve(link, terms, runner) {
  */
 export async function handshake(terms, client, { relay = (message) => [message], runner = here } = {}) {
   const { approve = async () => true, ...options } = client;
-  const wire = [];
+  const traffic = [];
   const counts = [0, 0];
   const [clientEnd, serverEnd] = linkPair((message, side) => {
-    wire.push(message);
+    traffic.push(message);
     return relay(message, STEPS[2 * counts[side]++ + side]);
   });
   const issuers = terms.issuers.map((issuer) => issuer.publicKey ?? issuer);
@@ -94,7 +94,7 @@ export async function handshake(terms, client, { relay = (message) => [message],
     ended(prepared.run(clientEnd, { audience: AUDIENCE, approve }), clientEnd),
     ended(serve(serverEnd, { audiences: [AUDIENCE], ...terms, issuers }, runner), serverEnd),
   ]);
-  return { client: clientResult, server: serverResult, wire };
+  return { client: clientResult, server: serverResult, traffic };
 }
 
 /** `true` if both sides got a session, or else the client's code, once the server has seen a decline. */

@@ -21,6 +21,8 @@ export interface Terms {
   audiences: readonly string[];
   circuits?: Circuits | undefined;
   identity?: ServerIdentity | undefined;
+  /** Hears of a bare word in the policy that is read as another issuer's field. It throws to refuse the policy. */
+  onAmbiguity?(error: AbkeError): void;
 }
 
 type OpenTerms = Omit<Terms, "policy"> & { policy?: string | undefined };
@@ -53,7 +55,9 @@ function termsData({ issuers, policy, audiences, identity }: OpenTerms, needsPol
 /** Refuses bad issuers, circuits or a bad policy, and fills that runner's caches for the first login. */
 export async function checkTerms(runner: Runner, terms: OpenTerms): Promise<void> {
   const suite = suiteOfIssuers(terms.issuers);
-  await callWithCircuits(runner, SERVER.checkTerms, termsData(terms, false), suite, terms.circuits);
+  const input = termsData(terms, false);
+  const { ambiguity } = await callWithCircuits(runner, SERVER.checkTerms, input, suite, terms.circuits);
+  if (ambiguity) terms.onAmbiguity?.(errorFromData(ambiguity));
 }
 
 /** Adds one garbling to that runner's pool for this policy. False, with none added, when the pool is full. */
@@ -91,7 +95,14 @@ export class ServerHandshake {
     const [suite, handle] = [suiteOfIssuers(terms.issuers), newHandle()];
     const input = { ...termsData(terms), handle, message: hello };
     const offer = await callWithCircuits(runner, SERVER.offer, input, suite, terms.circuits);
-    return { handshake: new ServerHandshake(runner, suite, handle, offer), offer: offer.message };
+    const handshake = new ServerHandshake(runner, suite, handle, offer);
+    try {
+      if (offer.ambiguity) terms.onAmbiguity?.(errorFromData(offer.ambiguity));
+    } catch (error) {
+      handshake.discard();
+      throw error;
+    }
+    return { handshake, offer: offer.message };
   }
 
   /**

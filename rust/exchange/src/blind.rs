@@ -63,7 +63,7 @@ impl<'a> ParsedOffer<'a> {
         Ok(Self { nonce, terms: Terms { statement, deadline, in_ledger }, bits, authenticated, mac: reader.array()? })
     }
 
-    /// (g, h, u).
+    /// The bases (g, h, u) of the credential.
     fn bases<C: Curve>(&self, issuer: &IssuerKey<C>, holder_nonce: &Digest) -> Vec<C::G1> {
         let seed = Hash::new("abke v1 issuance bases").part(issuer.id()).part(&self.nonce).part(holder_nonce).finish();
         Elh::<C>::bases(&seed, self.terms.statement.link.as_ref())

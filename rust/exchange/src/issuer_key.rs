@@ -1,7 +1,8 @@
 //! An issuer's public key: its name, its schema and its verification keys.
 
 use core::cell::RefCell;
-use std::rc::Rc;
+use std::collections::BTreeMap;
+use std::rc::{Rc, Weak};
 
 use abke_curves::{Curve, Group};
 use abke_policy::login::Layout;
@@ -102,12 +103,16 @@ impl<C: Curve> IssuerKey<C> {
 }
 
 /// The issuer keys seen lately, so that what is prepared for one login serves the next.
-pub struct Keyring<C: Curve>(RefCell<Cache<Rc<IssuerKey<C>>>>);
+pub struct Keyring<C: Curve> {
+    recent: RefCell<Cache<Rc<IssuerKey<C>>>>,
+    /// Finds a key that has left `recent` while a login holds it. Otherwise each hello would hold a copy of its own.
+    alive: RefCell<BTreeMap<Digest, Weak<IssuerKey<C>>>>,
+}
 
 impl<C: Curve> Keyring<C> {
     /// A keyring whose keys will take at most `bytes` of memory.
     pub const fn new(bytes: usize) -> Self {
-        Self(RefCell::new(Cache::new(bytes)))
+        Self { recent: RefCell::new(Cache::new(bytes)), alive: RefCell::new(BTreeMap::new()) }
     }
 
     /// Reads a stored public key. Bytes from outside must then pass [`MasterKey::check`].
@@ -128,12 +133,14 @@ impl<C: Curve> Keyring<C> {
         }
         let bytes = reader.bytes()?;
         let digest = Hash::new("abke v1 keyring").part(&suite.to_bytes()).part(bytes).finish();
-        let mut cache = self.0.borrow_mut();
-        if let Some(key) = cache.get(&digest) {
+        let (mut recent, mut alive) = (self.recent.borrow_mut(), self.alive.borrow_mut());
+        if let Some(key) = recent.get(&digest).or_else(|| alive.get(&digest)?.upgrade()) {
             return Ok((key, reader));
         }
         let key = Rc::new(IssuerKey::parse::<A>(bytes)?);
-        cache.insert(digest, key.clone(), key.master.weight() + 16 * key.label.len());
+        recent.insert(digest, key.clone(), key.master.weight() + 16 * key.label.len());
+        alive.retain(|_, known| known.strong_count() > 0);
+        alive.insert(digest, Rc::downgrade(&key));
         Ok((key, reader))
     }
 }

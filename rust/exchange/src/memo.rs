@@ -10,7 +10,7 @@ use abke_wire::{Result, limits, pause};
 pub(crate) const CAPACITY: usize = limits::LOGIN_INPUT_BITS.max + 3;
 /// The size of a prepared G2 point, roughly.
 pub(crate) const PREPARED_BYTES: usize = 20_000;
-/// Each value takes about a millisecond to make.
+/// How many values are made between pauses. Each takes about a millisecond.
 const SLICE: usize = 16;
 
 /// Remembers the first [`CAPACITY`] values by their numbers.

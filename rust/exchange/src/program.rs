@@ -91,16 +91,30 @@ impl Program {
     }
 }
 
+/// What a login keeps of its program until the client has shown certified keys. Anyone can send a hello, so the gates
+/// stay with the [`Compiler`], whose memory is bounded, and are compiled again if it has let them go.
+pub(crate) struct Recipe {
+    pub(crate) digest: Digest,
+    pub(crate) indices: Vec<Vec<usize>>,
+    pub(crate) text: String,
+    pub(crate) circuits: Circuits,
+    pub(crate) today: i64,
+}
+
 /// Compiles offered policies, and remembers the latest.
-pub struct Compiler(RefCell<Cache<Rc<Program>>>);
+pub struct Compiler {
+    programs: RefCell<Cache<Rc<Program>>>,
+    capacity: usize,
+}
 
 impl Compiler {
     /// A policy that reads `now` is new each second. This keeps thousands of small ones from piling up.
     const LEAST_WEIGHT: usize = 256 * 1024;
 
-    /// A compiler whose programs will take about `bytes` of memory at most.
+    /// A compiler whose programs will take about `bytes` of memory at most. One that is larger is kept alone, since
+    /// a server with that policy would otherwise compile it for every hello.
     pub const fn new(bytes: usize) -> Self {
-        Self(RefCell::new(Cache::new(bytes)))
+        Self { programs: RefCell::new(Cache::new(bytes)), capacity: bytes }
     }
 
     /// The program of offered text, for credentials of these issuers that are valid on the day `today`.
@@ -112,15 +126,15 @@ impl Compiler {
         today: i64,
     ) -> Result<Rc<Program>> {
         let key = source_digest(text, issuers, circuits, today);
-        if let Some(program) = self.0.borrow_mut().get(&key) {
+        if let Some(program) = self.programs.borrow_mut().get(&key) {
             return Ok(program);
         }
         let layouts: Vec<_> = issuers.iter().map(|issuer| (issuer.name(), issuer.layout())).collect();
         let compiled = login::compile(text, &layouts, circuits, today).await?;
-        // The plans take about as much again.
+        // The garbling plans, which are made on first use, take about one and a half times as much as the circuits.
         let weight = Self::LEAST_WEIGHT + 5 * compiled.weight() / 2;
         let program = Rc::new(Program::new(compiled));
-        self.0.borrow_mut().insert(key, program.clone(), weight);
+        self.programs.borrow_mut().insert(key, program.clone(), weight.min(self.capacity));
         Ok(program)
     }
 }

@@ -117,8 +117,9 @@ impl<A: Ase> Site<A> {
 
         let key = meddler.relay(Step::Key, &key.message, with_client, with_server)?;
         let server = server::verify(vec![server.read_keys::<A>(&key).await?], coins).await.remove(0)?;
-        let garbled = Garbled::new(server.program(), coins).await;
-        let (server, challenge) = server.challenge::<A>(garbled).await?;
+        let program = server.program(&self.compiler).await?;
+        let garbled = Garbled::new(&program, coins).await;
+        let (server, challenge) = server.challenge::<A>(&program, garbled).await?;
         let challenge = meddler.relay(Step::Challenge, &challenge.message, with_server, with_client)?;
         let (client, commit) = client.commit(&challenge, coins).await?;
         let (server, open) = server.open(&meddler.relay(Step::Commit, &commit.message, with_client, with_server)?)?;

@@ -93,15 +93,18 @@ export interface TermsData {
 export type Challenged =
   (Flight & { issuerKeys: { name: string; keyId: Bytes }[]; error?: undefined }) | { error: ErrorData };
 
+/** `ambiguity` is set if a bare word in the policy was read as another issuer's field. */
+type Reading = { ambiguity?: ErrorData };
+
 type Cost = { inputBits: number; andGates: number };
 
 export const SERVER = table("login", {
   createIdentity: servedBy<NoInput, IdentityData>(loginModules),
   readIdentity: servedBy<{ identity: Uint8Array }, IdentityData>(loginModules),
   cost: withCircuits<{ issuers: Uint8Array[]; policy: string; now: number }, Cost>(loginModules),
-  checkTerms: withCircuits<TermsData, void>(loginModules),
+  checkTerms: withCircuits<TermsData, Reading>(loginModules),
   garbleAhead: withCircuits<TermsData & { poolSize: number }, boolean>(loginModules),
-  offer: withCircuits<TermsData & Step, Flight & { policy: string }>(loginModules),
+  offer: withCircuits<TermsData & Step, Flight & Reading & { policy: string }>(loginModules),
   challenge: servedBy<{ logins: Step[] }, Challenged[]>(loginModules),
   open: servedBy<Step, Flight>(loginModules),
   accept: servedBy<Step, { accept: Bytes; secrets: SessionSecrets }>(loginModules),

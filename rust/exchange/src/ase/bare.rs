@@ -96,7 +96,7 @@ pub async fn certify<A: Ase>(master: &[u8], master_secret: &[u8], bits: &[bool],
     Ok(write_key(&key, width).await)
 }
 
-/// Vrfy.
+/// Vrfy: whether the master key has certified a public key.
 pub async fn verify<A: Ase>(master: &[u8], public: &[u8], rng: &mut Rng) -> Result<bool> {
     let master = read_master::<A>(master)?;
     read_public::<A>(public, &master).await?.verify::<A>(&master, rng).await
@@ -130,7 +130,7 @@ pub async fn decrypt<A: Ase>(secret: &[u8], ciphertext: &[u8]) -> Result<Vec<Lab
     reader.finish().map(|()| labels)
 }
 
-/// Unlink.
+/// Unlink: a key for the same bits, which no verifier can link to this one.
 pub async fn unlink<A: Ase>(secret: &[u8], rng: &mut Rng) -> Result<KeyPair> {
     let (key, width) = read_key::<A>(secret).await?;
     Ok(write_key(&key.unlink(&Scalar::random(rng)).await, width).await)

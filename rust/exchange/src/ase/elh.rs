@@ -44,7 +44,7 @@ impl<C: Curve> ElhSecret<C> {
         Self { logs, scale: Zeroizing::new(C::Scalar::ONE), ancestor: Rc::new(ancestor) }
     }
 
-    /// Fresh logarithms.
+    /// Draws a fresh logarithm rⱼ for each bit.
     pub(crate) fn random(elements: &[C::G1], bits: usize, rng: &mut Rng) -> Self {
         Self::new(elements, Zeroizing::new((0..bits).map(|_| C::Scalar::random(rng)).collect()))
     }

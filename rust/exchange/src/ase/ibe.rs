@@ -101,7 +101,7 @@ impl<C: Curve> Ase for Ibe<C> {
         _: Option<&Digest>,
         rng: &mut Rng,
     ) -> Result<(Vec<C::G1>, Self::Secret)> {
-        // z opens both labels of every wire. It is wiped on return.
+        // Whoever knew z could open both labels of every wire, so it is wiped on return.
         let z = Zeroizing::new(C::Scalar::random(rng));
         let keys = batch::mul_all(&master.identities.of(bits.indices(), bits.values()).await?, &*z).await;
         let secret = IbeSecret { keys: Zeroizing::new(keys), scale: Zeroizing::new(C::Scalar::ONE) };

@@ -34,7 +34,7 @@ impl Bits {
     }
 }
 
-/// The paper's mSK.
+/// The signing keys that certify holders' keys, which the paper calls mSK.
 pub struct MasterSecret<C: Curve>(pub(crate) SigningKeys<C>);
 
 impl<C: Curve> MasterSecret<C> {
@@ -44,7 +44,7 @@ impl<C: Curve> MasterSecret<C> {
     }
 }
 
-/// The paper's mVK and public parameters.
+/// What checks a holder's key: the paper's mVK and its public parameters.
 pub struct MasterKey<C: Curve> {
     suite: Suite,
     id: Digest,

@@ -30,7 +30,7 @@ pub type Shared = Zeroizing<Vec<u8>>;
 
 /// What the sender has after encapsulating to a public key.
 pub struct Encapsulation {
-    /// What the holder needs.
+    /// What is sent to the holder, who computes one element of each pair from it.
     pub header: Vec<u8>,
     /// For each of the key's bits, the elements of 0 and of 1.
     pub shared: Vec<[Shared; 2]>,

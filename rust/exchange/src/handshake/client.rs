@@ -15,7 +15,7 @@ use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
 use crate::{IssuerKey, Program, ServerKey};
 
-/// With more room, a server could search for a credential's expiry date.
+/// How far the server's clock may be from ours. A server that could pick the day could search for a credential's expiry.
 const MAX_CLOCK_SKEW_SECONDS: u64 = 600;
 
 /// The hello is sent.
@@ -32,7 +32,7 @@ impl ExpectOffer {
         (Self { share, pinned }, flight)
     }
 
-    /// Reads the offer of the server at `audience`. No credential is in sight yet.
+    /// Reads the offer of the server at `audience`. It looks at no credential, so its outcome shows nothing of them.
     pub fn read_offer(self, message: &[u8], audience: &str, now: i64) -> Result<Offered> {
         let mut reader = Reader::new(message, "offer");
         let mut conversation = self.share.agree(&mut reader).map_err(blame_peer)?;
@@ -138,7 +138,7 @@ impl Opening {
 /// The commitment is sent.
 pub struct ExpectOpen<A: Ase> {
     pub(super) login: ExpectChallenge<A>,
-    /// As it was before the challenge.
+    /// The transcript as it was before the challenge, which rebuilding the challenge needs.
     transcript: Digest,
     challenge: Vec<u8>,
     shared: Vec<Vec<Shared>>,

@@ -35,7 +35,7 @@ pub struct SessionSecrets {
     pub exporter: [u8; 32],
 }
 
-/// The length on the wire of a message with a body of this length: the step and the tag come on top.
+/// The length, as it is sent, of a message with a body of this length: the step and the tag come on top.
 pub(super) const fn sealed_length(body: usize) -> usize {
     1 + body + 16
 }
@@ -135,7 +135,7 @@ impl Conversation {
         self.derive("abke v1 confirmation")
     }
 
-    /// Call it after `accept`.
+    /// The session's secrets. Call it after `accept`, so that they depend on the whole transcript.
     pub(super) fn into_secrets(self) -> SessionSecrets {
         let [send, receive] = self.key_pair("abke v1 client session", "abke v1 server session");
         SessionSecrets { send, receive, exporter: self.derive("abke v1 exporter secret") }

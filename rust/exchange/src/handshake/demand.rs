@@ -6,7 +6,7 @@ use std::rc::Rc;
 use abke_curves::Curve;
 use abke_policy::calendar::day_of;
 use abke_policy::login::{self, Circuits};
-use abke_wire::{Code, Result};
+use abke_wire::{Code, Error, Result};
 
 use super::{Offer, OfferedIssuer};
 use crate::ase::Ase;
@@ -47,6 +47,8 @@ pub struct Demand<C: Curve> {
     pub(super) offer: Offer,
     pub(super) issuers: Vec<Vec<Rc<IssuerKey<C>>>>,
     pub(super) program: Rc<Program>,
+    pub(super) circuits: Circuits,
+    pub(super) ambiguity: Option<Error>,
 }
 
 impl<C: Curve> Demand<C> {
@@ -74,7 +76,7 @@ impl<C: Curve> Demand<C> {
         let offered_issuers = issuers.iter().map(describe).collect();
         let offer =
             Offer { suite, audiences, issuers: offered_issuers, policy: offered.text, circuits: offered.circuits, now };
-        Ok(Self { offer, issuers, program })
+        Ok(Self { offer, issuers, program, circuits: circuits.clone(), ambiguity: offered.ambiguity })
     }
 
     /// What the client will be told.
@@ -82,7 +84,12 @@ impl<C: Curve> Demand<C> {
         &self.offer
     }
 
-    /// What it will have to evaluate.
+    /// The error for a bare word in the policy that was read as another issuer's field. The client is not told.
+    pub fn ambiguity(&self) -> Option<Error> {
+        self.ambiguity.clone()
+    }
+
+    /// What the client will have to evaluate.
     pub fn program(&self) -> &Rc<Program> {
         &self.program
     }

@@ -38,7 +38,7 @@ pub use self::wallet::{Refusal, Selection, Wallet};
 pub struct Flight {
     /// The whole message.
     pub message: Vec<u8>,
-    /// Anything longer need not be buffered.
+    /// The longest answer that can be valid, so that the caller need not buffer a longer one.
     pub max_next_bytes: usize,
 }
 

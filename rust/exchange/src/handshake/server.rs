@@ -15,7 +15,8 @@ use crate::batch::{Origin, all_equal};
 use crate::bls::{self, Signed};
 use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
-use crate::{IssuerKey, Program, ServerIdentity};
+use crate::program::Recipe;
+use crate::{Compiler, IssuerKey, Program, ServerIdentity};
 
 /// A hello was well-formed.
 pub struct Greeted {
@@ -42,7 +43,7 @@ impl Greeted {
         demand: Demand<A::Curve>,
         identity: Option<&ServerIdentity>,
     ) -> Result<(ExpectKey<A::Curve>, Flight)> {
-        let Demand { offer, issuers, program } = demand;
+        let Demand { offer, issuers, program, circuits, .. } = demand;
         let body = check_offer(&offer)?;
         let digest = offer::signed_digest(&self.conversation.transcript(), &body);
         let body = Writer::collect(|writer| {
@@ -52,7 +53,9 @@ impl Greeted {
 
         let keys = program.indices().iter().map(|indices| 32 + PublicKey::length::<A>(indices.len()));
         let flight = Flight { message, max_next_bytes: sealed_length(4 + keys.sum::<usize>()) };
-        Ok((ExpectKey { conversation: self.conversation, issuers, program }, flight))
+        let (digest, indices) = (*program.digest(), program.indices().to_vec());
+        let recipe = Recipe { digest, indices, today: offer.today(), text: offer.policy, circuits };
+        Ok((ExpectKey { conversation: self.conversation, issuers, recipe }, flight))
     }
 }
 
@@ -60,7 +63,7 @@ impl Greeted {
 pub struct ExpectKey<C: Curve> {
     pub(super) conversation: Conversation,
     issuers: Vec<Vec<Rc<IssuerKey<C>>>>,
-    program: Rc<Program>,
+    recipe: Recipe,
 }
 
 impl<C: Curve> ExpectKey<C> {
@@ -72,7 +75,7 @@ impl<C: Curve> ExpectKey<C> {
         if !keys.windows(2).all(|pair| link(&pair[0]) == link(&pair[1])) {
             return Err(Code::PeerMisbehaved.error("The visitor's credentials are not linked to one holder"));
         }
-        Ok(Presented { conversation: self.conversation, program: self.program, keys })
+        Ok(Presented { conversation: self.conversation, recipe: self.recipe, keys })
     }
 
     async fn parse_keys<A: Ase<Curve = C>>(&self, body: &[u8]) -> Result<Vec<Shown<C>>> {
@@ -81,7 +84,7 @@ impl<C: Curve> ExpectKey<C> {
             return Err(reader.malformed("it does not have one key for each issuer"));
         }
         let mut keys = Vec::new();
-        for (alternatives, indices) in self.issuers.iter().zip(self.program.indices()) {
+        for (alternatives, indices) in self.issuers.iter().zip(&self.recipe.indices) {
             let id: Digest = reader.array()?;
             let issuer = alternatives.iter().find(|issuer| *issuer.id() == id).cloned();
             let issuer = issuer.ok_or_else(|| reader.malformed("it names an issuer key that was not offered"))?;
@@ -101,7 +104,7 @@ pub(super) struct Shown<C: Curve> {
 /// The keys are valid points. Their signatures are not yet checked.
 pub struct Presented<C: Curve> {
     pub(super) conversation: Conversation,
-    pub(super) program: Rc<Program>,
+    recipe: Recipe,
     pub(super) keys: Vec<Shown<C>>,
 }
 
@@ -127,9 +130,10 @@ pub async fn verify<C: Curve>(logins: Vec<Presented<C>>, rng: &mut Rng) -> Vec<R
 pub struct Certified<C: Curve>(pub(super) Presented<C>);
 
 impl<C: Curve> Certified<C> {
-    /// What has to be garbled.
-    pub fn program(&self) -> &Rc<Program> {
-        &self.0.program
+    /// The program that has to be garbled. It is compiled again if `compiler` has let it go since the offer.
+    pub async fn program(&self, compiler: &Compiler) -> Result<Rc<Program>> {
+        let Recipe { text, circuits, today, .. } = &self.0.recipe;
+        compiler.compile(text, &self.issuers().collect::<Vec<_>>(), circuits, *today).await
     }
 
     /// The key of each issuer that the visitor used.
@@ -138,16 +142,20 @@ impl<C: Curve> Certified<C> {
     }
 
     /// Encrypts the garbling's labels to the keys.
-    pub async fn challenge<A: Ase<Curve = C>>(self, garbled: Garbled) -> Result<(ExpectCommit, Flight)> {
-        let Presented { mut conversation, program, keys } = self.0;
-        if garbled.program != *program.digest() {
+    pub async fn challenge<A: Ase<Curve = C>>(
+        self,
+        program: &Program,
+        garbled: Garbled,
+    ) -> Result<(ExpectCommit, Flight)> {
+        let Presented { mut conversation, recipe, keys } = self.0;
+        if garbled.program != recipe.digest || *program.digest() != recipe.digest {
             return Err(Code::Internal.error("A garbling was made for another policy"));
         }
         let mut encapsulations = Vec::new();
         for (place, Shown { issuer, key, .. }) in keys.iter().enumerate() {
             encapsulations.push(A::encapsulate(issuer.master(), key, &mut garbled.coins(place)).await?);
         }
-        let body = garbled.challenge(&program, &conversation.transcript(), &encapsulations);
+        let body = garbled.challenge(program, &conversation.transcript(), &encapsulations);
         let flight = Flight { message: conversation.seal(Step::Challenge, &body)?, max_next_bytes: sealed_length(32) };
         Ok((ExpectCommit { conversation, true_labels: garbled.true_labels(), seed: garbled.seed }, flight))
     }
@@ -175,7 +183,7 @@ impl ExpectCommit {
 /// The seed is sent.
 pub struct ExpectReveal {
     pub(super) conversation: Conversation,
-    /// As it was before the commitment.
+    /// The transcript as it was before the commitment, which the commitment covers.
     transcript: Digest,
     commitment: Digest,
     true_labels: Zeroizing<Vec<u8>>,

@@ -12,7 +12,8 @@ use super::Offer;
 use crate::ase::{Ase, Key, ScalarOf};
 use crate::{Compiler, Credential, IssuerKey, Program};
 
-/// Sets multiply only where one holder has several credentials with one link from each of several issuers.
+/// Bounds the combinations that are tried. They multiply only if a holder has, under one link, several credentials
+/// from each of several issuers.
 const MAX_LINKED_SETS: usize = 256;
 
 struct Held<A: Ase> {
@@ -167,22 +168,29 @@ async fn select<A: Ase>(set: &[&Held<A>], program: Rc<Program>) -> Result<Select
     Ok(Selection { program, issuers: set.iter().map(|held| held.credential.issuer.clone()).collect(), keys })
 }
 
-/// Speaks of the set that lasts longest.
+/// Why no set of credentials met the policy, told of the set that lasts longest.
+///
+/// The costly part, listing the conditions that do not hold, is done for an expired credential too. Otherwise the time
+/// until the caller hears would tell the two reasons apart.
 fn explain<A: Ase>(offer: &Offer, sets: &[Vec<Rc<Credential<A>>>], circuits: &Circuits) -> Error {
     let expiry = |set: &[Rc<Credential<A>>]| set.iter().map(|credential| credential.statement.expires).min();
     let set = sets.iter().max_by_key(|set| expiry(set)).map_or(&[][..], Vec::as_slice);
-    if let Some(expired) = set.iter().find(|credential| credential.statement.expires < offer.today()) {
-        let (name, day) = (expired.issuer.name(), expired.statement.expiry_text());
-        return Code::Expired.error(format!("The credential from \"{name}\" expired after {day}. Get a new one"));
-    }
     let issuers: Vec<_> =
         set.iter().map(|held| (held.issuer.name(), held.issuer.schema(), &held.statement.values)).collect();
     let missing = login::missing(&offer.policy, &issuers, circuits);
     let is_delegated = set.iter().any(|credential| credential.fields.contains(&false));
-    let message = match (missing.is_empty(), is_delegated) {
-        (true, true) => "The server's policy reads a field that this credential was delegated without".into(),
-        (true, false) => "The credential does not meet the server's policy".into(),
-        (false, _) => format!("The credential does not meet the server's policy. It lacks: {}", missing.join("; ")),
+    let (code, mut message) = match set.iter().find(|credential| credential.statement.expires < offer.today()) {
+        Some(expired) => {
+            let (name, day) = (expired.issuer.name(), expired.statement.expiry_text());
+            (Code::Expired, format!("The credential from \"{name}\" expired after {day}. Get a new one"))
+        }
+        None if is_delegated && missing.is_empty() => {
+            (Code::NotSatisfied, "The server's policy reads a field that this credential was delegated without".into())
+        }
+        None => (Code::NotSatisfied, "The credential does not meet the server's policy".into()),
     };
-    Code::NotSatisfied.error(message).with("missing", Data::list(missing))
+    if !missing.is_empty() {
+        message = format!("{message}. It lacks: {}", missing.join("; "));
+    }
+    code.error(message).with("missing", Data::list(missing))
 }

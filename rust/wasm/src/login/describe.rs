@@ -13,7 +13,7 @@ pub fn describe_identity(identity: &ServerIdentity) -> Data {
 }
 
 /// A flight's properties, and `more`.
-pub fn describe_flight(flight: Flight, more: Option<(&str, Data)>) -> Data {
+pub fn describe_flight<'a>(flight: Flight, more: impl IntoIterator<Item = (&'a str, Data)>) -> Data {
     let properties = [("message", flight.message.into()), ("maxNextBytes", flight.max_next_bytes.into())];
     Data::record(properties.into_iter().chain(more))
 }

@@ -52,12 +52,14 @@ pub async fn cost(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circ
 
 pub async fn check_terms<A: LoginScheme>(input: &Data, circuits: &Circuits) -> Result<Data> {
     let issuers = issuers::<A>(input)?;
+    let mut ambiguity = None;
     if input.get("policy").optional().is_some() {
         let demand = demand(issuers, input, circuits).await?;
         server::check_offer(demand.offer())?;
         demand.warm::<A>().await?;
+        ambiguity = demand.ambiguity();
     }
-    Ok(Data::Null)
+    Ok(Data::record([("ambiguity", ambiguity.into())]))
 }
 
 pub async fn garble_ahead(
@@ -78,9 +80,9 @@ pub async fn offer<A: LoginScheme>(input: &Data, circuits: &Circuits, rng: &mut 
     let greeted = Greeted::new(input.get("message").bytes()?, rng)?;
     let identity = input.get("identity").optional().map(|key| ServerIdentity::from_stored(key.bytes()?)).transpose()?;
     let demand = demand(issuers::<A>(input)?, input, circuits).await?;
-    let policy = demand.offer().policy.as_str().into();
+    let about = [("policy", demand.offer().policy.as_str().into()), ("ambiguity", demand.ambiguity().into())];
     let (state, flight) = greeted.offer::<A>(demand, identity.as_ref())?;
-    put(input, State::Offer(state)).map(|()| describe_flight(flight, Some(("policy", policy))))
+    put(input, State::Offer(state)).map(|()| describe_flight(flight, about))
 }
 
 async fn read_keys<A: LoginScheme>(login: &Data) -> Result<Presented<SelectedCurve>> {
@@ -96,11 +98,12 @@ async fn challenge_one<A: LoginScheme>(
     let keys = keys?;
     let used = keys.issuers().map(|key| Data::record([("name", key.name().into()), ("keyId", (*key.id()).into())]));
     let used = Data::list(used);
-    let garbled = match caches::take_from_pool(keys.program()) {
+    let program = keys.program(&caches::compiler()).await?;
+    let garbled = match caches::take_from_pool(&program) {
         Some(garbled) => garbled,
-        None => Garbled::new(keys.program(), rng).await,
+        None => Garbled::new(&program, rng).await,
     };
-    let (state, flight) = keys.challenge::<A>(garbled).await?;
+    let (state, flight) = keys.challenge::<A>(&program, garbled).await?;
     put(login, State::Challenge(state)).map(|()| describe_flight(flight, Some(("issuerKeys", used))))
 }
 

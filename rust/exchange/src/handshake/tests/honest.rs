@@ -17,7 +17,10 @@ suites!(
     refusals_have_their_reasons,
     two_logins_share_no_group_element,
     a_key_unlinked_ahead_logs_in,
-    a_garbling_serves_only_its_own_program;
+    a_garbling_serves_only_its_own_program,
+    a_hello_does_not_keep_its_program,
+    hellos_share_a_key_that_is_not_cached,
+    an_expired_credential_is_explained_as_fully_as_any;
     both_sides_get_the_same_fresh_secrets,
 );
 
@@ -36,7 +39,7 @@ async fn both_sides_get_the_same_fresh_secrets<A: Ase>() {
     }
     assert_eq!(seen.len(), 6);
     for text in [&b"adult"[..], b"level", b"chat.example"] {
-        assert!(!site.wire.concat().windows(text.len()).any(|window| window == text));
+        assert!(!site.traffic.concat().windows(text.len()).any(|window| window == text));
     }
 }
 
@@ -106,5 +109,44 @@ async fn a_garbling_serves_only_its_own_program<A: Ase>() {
     let (client, server) = site.offered().await;
     let (_, key) = client.present(site.force(&[&credential]).await).unwrap();
     let certified = site.certify(server, &key.message).await.unwrap();
-    assert_fails(certified.challenge::<A>(other).await, Code::Internal, "another policy");
+    assert_fails(certified.challenge::<A>(&*site.program().await, other).await, Code::Internal, "another policy");
+}
+
+/// Every program is too heavy for this compiler, which so keeps only the latest.
+async fn a_hello_does_not_keep_its_program<A: Ase>() {
+    let rng = &mut rng("hello");
+    let gov = issuer::<A>("gov", rng).await;
+    let credential = issue(&gov, json!({ "adult": true }), rng).await;
+    let mut site = Site::new(&[&gov], "adult");
+    site.compiler = crate::Compiler::new(1);
+    let (client, server) = site.offered().await;
+    let program = Rc::downgrade(&site.program().await);
+    assert!(program.ptr_eq(&Rc::downgrade(&site.program().await)) && program.strong_count() == 1);
+    let (_, key) = client.present(site.force(&[&credential]).await).unwrap();
+
+    site.policy = "student";
+    site.program().await;
+    assert_eq!(program.strong_count(), 0);
+    assert_eq!(site.challenge(server, &key.message).await.unwrap().1.len(), key.max_next_bytes);
+}
+
+/// No key fits in this keyring.
+async fn hellos_share_a_key_that_is_not_cached<A: Ase>() {
+    let stored = issuer::<A>("gov", &mut rng("shared")).await.key().to_stored();
+    let keyring = crate::Keyring::new(1);
+    let keys = [(); 2].map(|()| keyring.read::<A>(&stored).unwrap());
+    assert!(Rc::ptr_eq(&keys[0], &keys[1]));
+    assert_eq!(Rc::strong_count(&keys[0]), 2);
+}
+
+/// A shorter way to `EXPIRED` would show in the time that the refusal takes.
+async fn an_expired_credential_is_explained_as_fully_as_any<A: Ase>() {
+    let rng = &mut rng("expired");
+    let gov = issuer::<A>("gov", rng).await;
+    let mut site = Site::new(&[&gov], "adult");
+    let (client, _) = site.offered().await;
+    for (expires, code) in [("2001-01-01", Code::Expired), ("2099-01-01", Code::NotSatisfied)] {
+        let credential = issue(&gov, json!({ "expires": expires }), rng).await;
+        assert_fails(site.choose(&client, &[&credential]).await, code, "It lacks: adult");
+    }
 }

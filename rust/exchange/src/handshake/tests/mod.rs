@@ -30,18 +30,18 @@ struct Site<A: Ase> {
     compiler: Compiler,
     rng: Rng,
     /// Each message so far, as sent.
-    wire: Vec<Vec<u8>>,
+    traffic: Vec<Vec<u8>>,
 }
 
 impl<A: Ase> Site<A> {
     fn new(issuers: &[&Issuer<A>], policy: &'static str) -> Self {
         let keys = issuers.iter().map(|issuer| issuer.key().clone()).collect();
-        Self { keys, policy, identity: None, compiler: Compiler::new(1 << 26), rng: rng(policy), wire: Vec::new() }
+        Self { keys, policy, identity: None, compiler: Compiler::new(1 << 26), rng: rng(policy), traffic: Vec::new() }
     }
 
     fn send(&mut self, message: Vec<u8>, max_bytes: usize) -> Vec<u8> {
         assert!(message.len() <= max_bytes);
-        self.wire.push(message.clone());
+        self.traffic.push(message.clone());
         message
     }
 
@@ -87,8 +87,9 @@ impl<A: Ase> Site<A> {
 
     async fn challenge(&mut self, server: ExpectKey<A::Curve>, message: &[u8]) -> Result<(ExpectCommit, Vec<u8>)> {
         let certified = self.certify(server, message).await?;
-        let garbled = Garbled::new(certified.program(), &mut self.rng).await;
-        certified.challenge::<A>(garbled).await.map(|(server, flight)| (server, flight.message))
+        let program = certified.program(&self.compiler).await?;
+        let garbled = Garbled::new(&program, &mut self.rng).await;
+        certified.challenge::<A>(&program, garbled).await.map(|(server, flight)| (server, flight.message))
     }
 
     /// Both sides after an honest client's key message, and the challenge that an honest server answers with.

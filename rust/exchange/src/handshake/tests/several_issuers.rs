@@ -1,19 +1,22 @@
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use abke_curves::{Bls12_381, Bn254, Group};
 use abke_garble::Label;
-use abke_wire::{Code, Reader, Rng, block_on};
+use abke_wire::{Code, Reader, Rng, Writer, block_on};
 use serde_json::{Value, json};
 use subtle::Choice;
 
 use super::{Cheat, Site, bit_of, splice};
 use crate::ase::{Ase, Bits, Elh, ElhSecret, G1, Ibe, Key, Pads, PublicKey, SealedLabels};
 use crate::tests::{assert_fails, issue, issuer, rng, statement, suites};
-use crate::{Credential, Issuer, link_digest};
+use crate::{Credential, Issuer, Origin, link_digest};
 
 suites!(
     only_credentials_with_one_link_are_chosen,
     two_subjects_cannot_pool_credentials,
+    unlinked_or_delegated_credentials_cannot_be_forced,
+    each_credential_has_coins_of_its_own,
     one_subject_cannot_mix_two_from_one_issuer;
     linked_credentials_log_in,
 );
@@ -71,6 +74,71 @@ async fn two_subjects_cannot_pool_credentials<A: Ase>() {
     let selection = site.force(&[&adult, &student]).await;
     let words = if A::HAS_SERIAL { "did not prove" } else { "not linked" };
     assert_fails(site.admits(selection).await, Code::PeerMisbehaved, words);
+}
+
+/// `key`, made to claim the bits at `indices`. An IBE key that has no link has no serial, and its signature does not
+/// say which bits it has. So each bit that it lacks is taken, with its secret, from `donor`.
+async fn stretch<A: Ase>(key: &Key<A>, donor: &Key<A>, indices: &[usize]) -> Key<A> {
+    if let Some(whole) = key.project(indices) {
+        return whole;
+    }
+    let (mut secret, mut bits) = (Writer::new(), Vec::new());
+    for &index in indices {
+        let bit = key.project(&[index]).or_else(|| donor.project(&[index])).unwrap();
+        A::write_secret(&bit.secret, &mut secret).await;
+        bits.extend(bit.bits);
+    }
+    let public = PublicKey { indices: indices.to_vec(), ..key.public.clone() };
+    let secret = A::read_secret(&mut Reader::new(&secret.finish(), "secret"), &public, Origin::Checked).await;
+    Key { public, bits, secret: secret.unwrap() }
+}
+
+/// The client skips its own check of the links. It also has the linked credentials, to borrow serials from.
+async fn unlinked_or_delegated_credentials_cannot_be_forced<A: Ase>() {
+    let rng = &mut rng("forced");
+    let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
+    let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
+    let student = linked(&uni, json!({ "student": true }), "alice", "1", rng).await;
+    let unlinked_adult = issue(&gov, json!({ "adult": true }), rng).await;
+    let unlinked_student = issue(&uni, json!({ "student": true }), rng).await;
+    let delegated_adult = adult.delegate(&["adult"], rng).await.unwrap();
+    let delegated_student = student.delegate(&["student"], rng).await.unwrap();
+
+    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let mut force = async |shown: [&Credential<A>; 2]| {
+        let (mut selection, randomiser) = (site.force(&[&adult, &student]).await, abke_curves::Scalar::random(rng));
+        for (place, donor) in [&adult, &student].into_iter().enumerate() {
+            let key = stretch(&shown[place].key, &donor.key, &selection.program.indices()[place]).await;
+            selection.keys[place] = key.unlink(&randomiser).await;
+        }
+        site.admits(selection).await
+    };
+    let words = if A::HAS_SERIAL { "did not prove" } else { "not linked" };
+    let pairs = [
+        [&*adult, &*unlinked_student],
+        [&*adult, &delegated_student],
+        [&*unlinked_adult, &*unlinked_student],
+        [&delegated_adult, &delegated_student],
+    ];
+    // With serials, one key that has none is enough to fail, and each login is slow.
+    for shown in pairs.into_iter().take(if A::HAS_SERIAL { 2 } else { pairs.len() }) {
+        assert_fails(force(shown).await, Code::PeerMisbehaved, words);
+    }
+}
+
+/// A dishonest issuer can certify a copy of another's elements. If both keys were encrypted to with the same coins,
+/// what one header gave away would hold for the other.
+async fn each_credential_has_coins_of_its_own<A: Ase>() {
+    let (gov, uni) = (issuer::<A>("gov", &mut rng("gov")).await, issuer::<A>("uni", &mut rng("uni")).await);
+    let adult = linked(&gov, json!({ "adult": true }), "alice", "1", &mut rng("same")).await;
+    let student = linked(&uni, json!({ "student": true }), "alice", "1", &mut rng("same")).await;
+    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let selection = site.force(&[&adult, &student]).await;
+    assert_eq!(selection.keys[0].public.elements[0], selection.keys[1].public.elements[0]);
+
+    let cheat = site.cheat(selection).await.unwrap();
+    let points: Vec<_> = cheat.challenge[..2 * A::HEADER_BYTES].chunks(G1::<A>::BYTES).collect();
+    assert_eq!(points.iter().collect::<BTreeSet<_>>().len(), points.len());
 }
 
 /// The ledger allows one credential for each link, so a second has another epoch.

@@ -32,7 +32,7 @@ async fn transcript<A: Ase>(policy: &'static str) -> Value {
         "policy": site.demand().await.offer.policy,
         "keyIds": [hex(gov.key().id()), hex(uni.key().id())],
         "circuitDigest": hex(site.program().await.digest()),
-        "messages": steps.iter().zip(&site.wire).map(|(step, message)| [step.to_string(), hex(message)]).collect::<Vec<_>>(),
+        "messages": steps.iter().zip(&site.traffic).map(|(step, message)| [step.to_string(), hex(message)]).collect::<Vec<_>>(),
         "secrets": { "client": hex(&client.send), "server": hex(&client.receive), "exporter": hex(&client.exporter) },
     })
 }
