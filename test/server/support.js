@@ -35,6 +35,13 @@ export async function settled(read) {
   }
 }
 
+/** Makes an HTTP server listen for the length of this test. */
+export async function listening(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return server;
+}
+
 /** A plain WebSocket server that lasts for this test. */
 export async function rawServer(onConnection, options = {}) {
   const server = new WebSocketServer({ port: 0, host: "127.0.0.1", ...options });

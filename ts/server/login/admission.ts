@@ -2,12 +2,12 @@
 
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
-import { WebSocketServer } from "ws";
+import { type WebSocket, WebSocketServer } from "ws";
 import { WS_OPTIONS } from "../../channel/node-socket.js";
 import { SUBPROTOCOL } from "../../channel/socket.js";
 import { AbkeError } from "../../engine/errors.js";
 import type { Audiences } from "./audience.js";
-import { offeredProtocols, refuseUpgrade } from "./endpoint.js";
+import { offeredProtocols, refuseUpgrade } from "./upgrades.js";
 import { type Host, Visit } from "./visit.js";
 
 /** How many refused sockets may wait for their close to be answered. Past this, refusals are HTTP errors. */
@@ -55,15 +55,15 @@ export class Admission {
     } else if (refusal && this.#refused.size >= MAX_REFUSED) {
       refuse(503, refusal);
     } else {
-      this.#sockets.handleUpgrade(request, socket, head, (webSocket) => {
-        const visit = new Visit(this.#host, webSocket, request);
-        const visits = refusal ? this.#refused : this.#visits;
-        const ending = refusal ? visit.refuse(refusal) : visit.serve();
-        visits.set(
-          visit,
-          ending.then(() => visits.delete(visit)),
-        );
-      });
+      try {
+        this.#sockets.handleUpgrade(request, socket, head, (webSocket) => this.#begin(webSocket, request, refusal));
+      } catch (cause) {
+        // The client would otherwise wait for an offer from a listener that makes none.
+        socket.destroy();
+        const message = "Another upgrade listener on the joined server took a login. Make it answer only its own path";
+        const error = new AbkeError("INVALID_ARGUMENT", message, { cause });
+        this.#host.report(error, error.code, { request, routine: false });
+      }
     }
   }
 
@@ -88,6 +88,13 @@ export class Admission {
     ]);
     for (const timer of [sweeping, forcing, deadline]) clearTimeout(timer);
     for (const [visit] of all) visit.cut();
+  }
+
+  #begin(webSocket: WebSocket, request: IncomingMessage, refusal: AbkeError | undefined): void {
+    const visit = new Visit(this.#host, webSocket, request);
+    const visits = refusal ? this.#refused : this.#visits;
+    const ending = (refusal ? visit.refuse(refusal) : visit.serve()).then(() => visits.delete(visit));
+    visits.set(visit, ending);
   }
 
   #refusal(request: IncomingMessage): AbkeError | undefined {

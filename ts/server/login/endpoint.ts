@@ -1,34 +1,13 @@
 /** The HTTP side: a port of our own, or one route of the operator's server. */
 
-import { createServer, type Server as HttpServer, type IncomingMessage, STATUS_CODES } from "node:http";
+import { createServer, type Server as HttpServer } from "node:http";
 import { Server as NetServer } from "node:net";
-import type { Duplex } from "node:stream";
 import { Server as TlsServer } from "node:tls";
 import { isLoopback } from "../../channel/address.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { addressOptions, hostAndPort, type ListenAddress, listen, stopListening } from "../listen.js";
 import type { ServerLimits, ServerOptions } from "./options.js";
-
-export type Upgrade = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
-
-/** Which `upgrade` listeners are ours, since one HTTP server may carry several login servers. */
-const endpoints = /* @__PURE__ */ new WeakMap<object, Endpoint>();
-
-/** The versions of abke that a client offers. */
-export function offeredProtocols(request: IncomingMessage): string[] {
-  const offered = request.headers["sec-websocket-protocol"] ?? "";
-  return offered
-    .split(",")
-    .map((name) => name.trim())
-    .filter((name) => name.startsWith("abke."));
-}
-
-/** Answers an upgrade with an HTTP error. */
-export function refuseUpgrade(socket: Duplex, status: number): void {
-  socket.on("error", () => socket.destroy());
-  const response = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n`;
-  socket.end(response, () => socket.destroy());
-}
+import { addRoute, offeredProtocols, type Upgrade } from "./upgrades.js";
 
 function ownServer({ helloTimeout, connections }: ServerLimits): HttpServer {
   const timeouts = { headersTimeout: helloTimeout, requestTimeout: helloTimeout, connectionsCheckingInterval: 1000 };
@@ -37,7 +16,7 @@ function ownServer({ helloTimeout, connections }: ServerLimits): HttpServer {
     response.end("This is an abke login server. Dial it with `connect`.\n");
   });
   server.timeout = helloTimeout;
-  // Sockets that have not asked to upgrade count only here. The margin leaves room to answer BUSY.
+  // Only this bounds the sockets that never ask to upgrade. It is above `connections`, to leave room to answer BUSY.
   server.maxConnections = 2 * connections + 1024;
   return server;
 }
@@ -47,7 +26,7 @@ export class Endpoint {
   /** Set if the port is our own. */
   readonly #address: ListenAddress | undefined;
   readonly #path: string | undefined;
-  #listener: Upgrade | undefined;
+  #removeRoute: (() => void) | undefined;
   #location: { url: string; loopback: boolean } | undefined;
 
   constructor({ server, port, host, path }: Partial<ServerOptions>, limits: ServerLimits) {
@@ -60,7 +39,7 @@ export class Endpoint {
     if (server !== undefined && !(server instanceof NetServer)) {
       throw invalidArgument("server must be an http or https server: what app.listen() returns, or fastify.server");
     }
-    // As a client's URL would spell it.
+    // A request's path is percent-encoded, so this one must be too.
     this.#path = path && new URL(`ws://localhost${path}`).pathname;
     this.#address = server ? undefined : addressOptions(port, host);
     this.#http = server ?? ownServer(limits);
@@ -83,37 +62,26 @@ export class Endpoint {
   }
 
   async open(upgrade: Upgrade): Promise<void> {
-    const listener: Upgrade = (request, socket, head) => {
-      const listeners = this.#http.listeners("upgrade");
-      const owner = listeners.find((other) => endpoints.get(other)?.serves(request));
-      if (owner === listener) upgrade(request, socket, head);
-      // Node leaves the socket to the listeners. If all are ours and none wants it, nobody else will close it.
-      else if (!owner && listeners[0] === listener && listeners.every((other) => endpoints.has(other))) {
-        refuseUpgrade(socket, 404);
-      }
-    };
-    endpoints.set(listener, this);
-    this.#listener = listener;
-    this.#http.on("upgrade", listener);
+    this.#removeRoute = addRoute(this.#http, {
+      // With no path, a request is ours if it offers abke.
+      serves: (request) =>
+        this.#path ? request.url?.split("?")[0] === this.#path : offeredProtocols(request).length > 0,
+      upgrade,
+    });
     if (this.#address) await listen(this.#http, this.#address);
-  }
-
-  /** With no path, a request is ours if it offers abke. */
-  serves(request: IncomingMessage): boolean {
-    return this.#path ? request.url?.split("?")[0] === this.#path : offeredProtocols(request).length > 0;
   }
 
   /** Takes no more connections. The operator's own server goes on. */
   async close(): Promise<void> {
     this.#locate();
-    if (this.#listener) this.#http.off("upgrade", this.#listener);
+    this.#removeRoute?.();
     if (!this.#address) return;
     const stopped = stopListening(this.#http);
     this.#http.closeAllConnections();
     await stopped;
   }
 
-  /** Remembered, since logins still need it while a closed server drains. */
+  /** Remembers the address, since a closed server has none, and the logins that it drains still need it. */
   #locate(): { url: string; loopback: boolean } | undefined {
     const bound = this.#http.address();
     if (bound && typeof bound === "object") {
