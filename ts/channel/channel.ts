@@ -133,7 +133,7 @@ export class Channel {
     }
   }
 
-  /** Nothing follows a close record. */
+  /** Sends a record that carries no data, unless the close record has gone, which must be the last. */
   #control(type: number, payload?: Uint8Array): void {
     if (this.#state === "open" || this.#state === "closing") this.#records.send(record(type, payload));
   }

@@ -20,6 +20,8 @@ const LINGER_MS = 2000;
 
 /** Takes a connection's frames once the handshake is over. */
 export interface FrameSink {
+  /** The most that an honest peer has on its way at once. */
+  maxInFlightBytes: number;
   frame(frame: Bytes): void;
   ended(error: AbkeError): void;
 }
@@ -41,7 +43,9 @@ export class Connection {
   readonly #frames: Bytes[] = [];
   #heldBytes = 0;
   #awaitedBytes = 0;
+  #droppedBytes = 0;
   #open = false;
+  #wasCut = false;
   #error: AbkeError | undefined;
   #sink: FrameSink | undefined;
   #linger: ReturnType<typeof setTimeout> | undefined;
@@ -66,6 +70,11 @@ export class Connection {
         this.#markReleased();
       },
     });
+  }
+
+  /** Why nothing more can be sent, once that is so. */
+  get error(): AbkeError | undefined {
+    return this.#error;
   }
 
   get bufferedBytes(): number {
@@ -139,16 +148,24 @@ export class Connection {
   cut(): void {
     this.#end(new AbkeError("CONNECTION", "The connection was cut from this side"));
     clearTimeout(this.#linger);
+    this.#wasCut = true;
     this.#socket.terminate?.();
     this.#markReleased();
   }
 
   #arrived(data: Bytes | string): void {
-    if (this.#error) return;
-    if (typeof data === "string") this.#refuse("it sent a text frame");
+    if (this.#error) this.#drop(data.length);
+    else if (typeof data === "string") this.#refuse("it sent a text frame");
     else if (data.length > MAX_FRAME_BYTES) this.#refuse(`a frame has more than ${MAX_FRAME_BYTES} bytes`);
     else if (this.#sink) this.#sink.frame(data);
     else this.#hold(data);
+  }
+
+  /** After a close, what was already on its way still arrives. A peer that sends more than that is cut off. */
+  #drop(length: number): void {
+    this.#droppedBytes += length + FRAME_OVERHEAD;
+    const onItsWay = this.#sink?.maxInFlightBytes ?? this.#awaitedBytes + this.#options.earlyBytes;
+    if (this.#droppedBytes > onItsWay && !this.#wasCut) this.cut();
   }
 
   #hold(frame: Bytes): void {

@@ -1,11 +1,8 @@
 import { AbkeError } from "../engine/errors.js";
+import { PingCounter } from "./ping-counter.js";
 import { RECORD } from "./records.js";
 import { misbehaved } from "./socket.js";
 
-/** The shortest interval between one side's pings. */
-export const MIN_HEARTBEAT_MS = 20;
-/** Twice what the shortest interval gives. */
-const MAX_PINGS_A_SECOND = 100;
 const SILENT_BEATS = 2;
 
 /**
@@ -15,9 +12,9 @@ const SILENT_BEATS = 2;
 export class Heartbeat {
   readonly #send: (type: number) => void;
   readonly #timer: ReturnType<typeof setInterval>;
+  readonly #pings = new PingCounter();
   #beatsSinceHeard = 0;
   #awaitingPong = false;
-  #second = { start: 0, pings: 0 };
 
   constructor(intervalMs: number, send: (type: number) => void, fail: (error: AbkeError) => void) {
     this.#send = send;
@@ -37,9 +34,7 @@ export class Heartbeat {
   }
 
   ping(): void {
-    const now = performance.now();
-    if (now - this.#second.start >= 1000) this.#second = { start: now, pings: 0 };
-    if (++this.#second.pings > MAX_PINGS_A_SECOND) throw misbehaved("it floods the connection with pings");
+    if (this.#pings.floods()) throw misbehaved("it floods the connection with pings");
     this.#send(RECORD.pong);
   }
 

@@ -1,4 +1,4 @@
-import { MIN_HEARTBEAT_MS } from "./heartbeat.js";
+import { MIN_HEARTBEAT_MS } from "./ping-counter.js";
 
 /**
  * The bounds on a session, on either side. Times are in milliseconds.

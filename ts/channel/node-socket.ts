@@ -3,6 +3,7 @@
 import { WebSocket } from "ws";
 import type { Bytes } from "../engine/bytes.js";
 import { AbkeError } from "../engine/errors.js";
+import { PingCounter } from "./ping-counter.js";
 import {
   CLOSE,
   type Dial,
@@ -14,7 +15,7 @@ import {
   SUBPROTOCOL,
 } from "./socket.js";
 
-/** For both ends. A frame may arrive in fragments, but `ws` holds only so many. */
+/** For both ends. They bound a frame's size, and the fragments and reads that it may be split into. */
 export const WS_OPTIONS = {
   maxPayload: MAX_FRAME_BYTES,
   maxFragments: 256,
@@ -31,7 +32,15 @@ export function attach(socket: WebSocket, events: SocketEvents): Socket {
     if (cause.code?.startsWith("WS_ERR_")) events.failed(misbehaved(`it sent a bad frame (${cause.message})`));
     else events.failed(new AbkeError("CONNECTION", `The connection failed: ${cause.message || cause.code}`, { cause }));
   });
-  return socket;
+  const pings = new PingCounter();
+  function countPing(): void {
+    if (!pings.floods()) return;
+    socket.off("ping", countPing).off("pong", countPing);
+    events.failed(misbehaved("it floods the connection with WebSocket pings or pongs"));
+    // Waiting for an answer to the close would mean reading the rest of the flood.
+    socket.terminate();
+  }
+  return socket.on("ping", countPing).on("pong", countPing);
 }
 
 export const dial: Dial = (url, events) => {

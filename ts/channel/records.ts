@@ -63,6 +63,7 @@ export class Records {
     this.#keys = keys;
     this.#sink = sink;
     connection.handOver({
+      maxInFlightBytes: MAX_IN_FLIGHT_BYTES,
       frame: (frame) => this.#open(frame),
       ended: (error) => void this.#receiving.then(() => this.#fail(error)),
     });

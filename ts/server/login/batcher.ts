@@ -1,11 +1,11 @@
-/** Checks several clients' keys in one multi-pairing, without ever waiting for company. */
+/** Checks several clients' keys in one multi-pairing, and never holds one back to fill a batch. */
 
 import { AbkeError } from "../../engine/errors.js";
 import { ServerHandshake } from "../../login/server-handshake.js";
 
 /** Past this a batch saves little more, and its first client waits longer. */
 const MAX_BATCH = 16;
-/** A batch's challenges are all in memory at once. */
+/** Bounds the challenges of one batch, which are all in memory at once. */
 const MAX_BATCH_BYTES = 32 * 1024 * 1024;
 
 interface Job {

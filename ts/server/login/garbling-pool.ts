@@ -1,5 +1,6 @@
 /** Decides what one runner garbles ahead. The garblings themselves never leave its WebAssembly. */
 
+import { LRUCache } from "lru-cache";
 import { garbleAhead, type Terms } from "../../login/server-handshake.js";
 import type { PoolRunner } from "../worker-pool.js";
 
@@ -10,8 +11,8 @@ const MAX_POLICIES = 16;
 export class GarblingPool {
   readonly #runner: PoolRunner;
   readonly #size: number;
-  /** By the policy as offered, the most recent last. `owed` is undefined until the policy comes a second time. */
-  readonly #policies = new Map<string, { terms: Terms; owed?: number }>();
+  /** By the policy as offered. `owed` counts the garblings to make, and is undefined until the policy comes a second time. */
+  readonly #policies = new LRUCache<string, { terms: Terms; owed?: number }>({ max: MAX_POLICIES });
   #filling = false;
 
   constructor(runner: PoolRunner, size: number) {
@@ -21,20 +22,17 @@ export class GarblingPool {
 
   /** Notes a login that succeeded, so that no stranger can order work. */
   used(terms: Terms, offered: string): void {
-    // Such a policy is another circuit each second.
+    // A policy that reads `now` is another circuit each second, so its garblings would never be used.
     if (/\bnow\b/i.test(terms.policy)) return;
     const seen = this.#policies.get(offered);
-    this.#policies.delete(offered);
     this.#policies.set(offered, { terms, owed: seen && Math.min(this.#size, (seen.owed ?? this.#size) + 1) });
-    const [oldest] = this.#policies.keys();
-    if (this.#policies.size > MAX_POLICIES) this.#policies.delete(oldest as string);
   }
 
   /** Garbles one circuit at a time while `idle` holds, so that a login waits for one at most. */
   async fill(idle: () => boolean, onGarbled: () => void): Promise<void> {
     if (this.#filling) return;
     this.#filling = true;
-    for (const policy of this.#policies.values()) {
+    for (const policy of [...this.#policies.values()]) {
       while (policy.owed && !this.#runner.calls && idle()) {
         // Only speed is lost by a failure here. The next login meets it too, and reports it.
         const added = await garbleAhead(this.#runner, policy.terms, this.#size).catch(() => false);

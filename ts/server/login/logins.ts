@@ -15,6 +15,8 @@ const IDLE_MS = 25;
 
 /** A client, as the handshake sees it. */
 export interface Peer {
+  /** Why the connection has ended, if it has. */
+  readonly left: AbkeError | undefined;
   /** Sends a message, and waits for the answer. */
   ask(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array>;
 }
@@ -25,11 +27,19 @@ export interface Accepted extends Omit<Learned, "request"> {
   keys: SessionKeys;
 }
 
+/** What is kept for each runner. */
+interface Station {
+  batcher: Batcher;
+  garblings: GarblingPool;
+  /** Settles when the offers that are queued there have been made. */
+  offers: Promise<unknown>;
+}
+
 export class Logins {
   readonly #workers: WorkerPool;
   readonly #limits: ServerLimits;
   readonly #counters: Counters;
-  readonly #stations = new WeakMap<PoolRunner, { batcher: Batcher; garblings: GarblingPool }>();
+  readonly #stations = new WeakMap<PoolRunner, Station>();
   #active = 0;
   #idleTimer: NodeJS.Timeout | undefined;
 
@@ -61,7 +71,7 @@ export class Logins {
     const release = runner.lease();
     let handshake: ServerHandshake | undefined;
     try {
-      const offered = await timed(this.#counters.timings.offer, () => ServerHandshake.offer(runner, terms, hello));
+      const offered = await timed(this.#counters.timings.offer, () => this.#offer(peer, runner, terms, hello));
       handshake = offered.handshake;
       const key = await peer.ask(offered.offer, handshake.maxNextBytes, "approvalTimeout");
       const accepted = await this.#prove(peer, runner, handshake, key);
@@ -77,6 +87,17 @@ export class Logins {
   close(): Promise<void> {
     clearTimeout(this.#idleTimer);
     return this.#workers.close();
+  }
+
+  /** A runner makes one offer at a time, or hellos that came together would all hold a compilation at once. */
+  #offer(peer: Peer, runner: PoolRunner, terms: Terms, hello: Uint8Array): ReturnType<typeof ServerHandshake.offer> {
+    const station = this.#station(runner);
+    const offering = station.offers.then(() => {
+      if (peer.left) throw peer.left;
+      return ServerHandshake.offer(runner, terms, hello);
+    });
+    station.offers = Promise.allSettled([offering]).then(() => {});
+    return offering;
   }
 
   /** The costly part. A client that leaves still counts until its work is done, or leaving would dodge the limit. */
@@ -96,10 +117,11 @@ export class Logins {
     }
   }
 
-  #station(runner: PoolRunner): { batcher: Batcher; garblings: GarblingPool } {
+  #station(runner: PoolRunner): Station {
     const station = this.#stations.get(runner) ?? {
       batcher: new Batcher(() => this.#counters.batches++),
       garblings: new GarblingPool(runner, this.#limits.garblings),
+      offers: Promise.resolve(),
     };
     this.#stations.set(runner, station);
     return station;

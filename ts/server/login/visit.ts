@@ -55,6 +55,10 @@ export class Visit implements Peer {
     this.#connection = new Connection((events) => attach(socket, events), { earlyBytes: MAX_FRAME_BYTES });
   }
 
+  get left(): AbkeError | undefined {
+    return this.#connection.error;
+  }
+
   get hasSession(): boolean {
     return this.#channel !== undefined;
   }
@@ -167,7 +171,7 @@ export class Visit implements Peer {
   }
 
   #fail(error: AbkeError, closeCode?: number): AbkeError {
-    // Before the session, only the operator's own policy can pass a limit.
+    // A visitor can exceed a limit only in a session. Before that, the operator's own policy is too large.
     const routine = ROUTINE.includes(error.code) || (error.code === "LIMIT_EXCEEDED" && this.hasSession);
     if (this.#channel) this.#channel.fail(error);
     else this.#connection.close(error, closeCode ?? (routine ? closeFromError(error) : CLOSE.internal));
