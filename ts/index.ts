@@ -17,7 +17,6 @@ export type { LoginScheme } from "./credentials/suite.js";
 export { AbkeError, type ErrorCode } from "./engine/errors.js";
 export type { CurveName } from "./engine/modules.js";
 export type { StoredForm } from "./engine/stored.js";
-export type { HandshakeMessage } from "./login/client-link.js";
 export {
   type ConnectOptions,
   connect,
@@ -28,4 +27,5 @@ export {
 } from "./login/connect.js";
 export type { LoginRequest } from "./login/handshake.js";
 export { ServerIdentity, ServerKey } from "./login/identity.js";
+export type { HandshakeMessage } from "./login/observer.js";
 export * from "./policy/index.js";

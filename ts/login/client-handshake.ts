@@ -13,8 +13,9 @@ import { newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { Circuits } from "../policy/index.js";
-import type { Flight, Link, LoginRequest, SessionSecrets } from "./handshake.js";
+import type { Flight, LoginRequest, SessionSecrets } from "./handshake.js";
 import { ServerKey } from "./identity.js";
+import type { Link } from "./link.js";
 
 export interface PrepareOptions {
   credentials: readonly Credential[];
@@ -64,12 +65,17 @@ function pinnedKey(serverKey: PrepareOptions["serverKey"]): Bytes | undefined {
   return serverKey instanceof ServerKey ? bytesOf(serverKey) : unpackStored(serverKey, "ServerKey").bytes;
 }
 
+function tooLong(): AbkeError {
+  return new AbkeError("PEER_MISBEHAVED", "The server sent a message that is too long for this step of the login");
+}
+
 async function exchange(link: Link, { message, maxNextBytes }: Flight): Promise<Uint8Array> {
   await link.send(message);
-  return link.receive(maxNextBytes).catch((error: unknown) => {
-    if (!(error instanceof AbkeError) || error.code !== "LIMIT_EXCEEDED") throw error;
-    throw new AbkeError("PEER_MISBEHAVED", "The server sent a message that is too long for this step of the login");
+  const answer = await link.receive(maxNextBytes).catch((error: unknown) => {
+    throw error instanceof AbkeError && error.code === "LIMIT_EXCEEDED" ? tooLong() : error;
   });
+  if (answer.length > maxNextBytes) throw tooLong();
+  return answer;
 }
 
 /**

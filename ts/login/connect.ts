@@ -8,13 +8,14 @@ import { importKeys, Session } from "../channel/session.js";
 import type { Credential } from "../credentials/credential.js";
 import { AbkeError, asAbkeError, invalidArgument } from "../engine/errors.js";
 import { limitsOption } from "../engine/limits-option.js";
-import { checkFunction, checkOptions, integerOption } from "../engine/options.js";
+import { checkFunction, checkOptions, integerOption, refuseOptions } from "../engine/options.js";
 import type { StoredForm } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
 import { PreparedLogin } from "./client-handshake.js";
-import { clientLink, type HandshakeMessage } from "./client-link.js";
 import type { LoginRequest } from "./handshake.js";
 import type { ServerKey } from "./identity.js";
+import { socketLink } from "./link.js";
+import { type HandshakeMessage, observed } from "./observer.js";
 
 /** Longer than a server's default wait for approval. */
 const DEFAULT_TIMEOUT_MS = 180_000;
@@ -46,9 +47,12 @@ export interface DialOptions {
    * `signal` fires if the login ends first, so that a dialog can close itself.
    */
   approve(request: LoginRequest, context: { signal: AbortSignal }): boolean | Promise<boolean>;
-  /** Gives up the login, even while `approve` is pending. It has no effect on the session. */
+  /**
+   * Gives up the login with `ABORTED`, whatever the signal's reason, so also for `AbortSignal.timeout`.
+   * It works while `approve` is pending, and has no effect on the session.
+   */
   signal?: AbortSignal;
-  /** The most that the whole login may take, approval included, in milliseconds. Default: 180,000. */
+  /** The most that the whole login may take, approval included, in milliseconds. Then comes `TIMEOUT`. Default: 180,000. */
   timeout?: number;
   /** Bounds on the session. Each has a default. */
   limits?: Partial<ChannelLimits>;
@@ -109,7 +113,7 @@ async function logIn(url: URL, options: DialOptions, prepare: () => Promise<Prep
       return answer;
     };
     try {
-      const secrets = await login.run(clientLink(connection, onHandshake), {
+      const secrets = await login.run(observed(socketLink(connection), onHandshake), {
         audience: url.origin,
         approve: askHolder,
       });
@@ -137,6 +141,7 @@ async function logIn(url: URL, options: DialOptions, prepare: () => Promise<Prep
  * `BUSY`, `TIMEOUT`, `ABORTED`, `PEER_MISBEHAVED`, `UNSUPPORTED_VERSION`, `UNSUPPORTED_PLATFORM` or `INTERNAL`.
  */
 export async function connect(url: string | URL, options: ConnectOptions): Promise<Session> {
+  refuseOptions(arguments[2], "connect");
   const checked = checkOptions(options, "connect", [...LOGIN_OPTIONS, ...DIAL_OPTIONS]) as ConnectOptions;
   const { credentials, circuits, serverKey } = checked;
   const target = urlToDial(url, { pinned: serverKey !== undefined });
@@ -170,6 +175,7 @@ export interface ReadyLogin {
  * @throws `INVALID_ARGUMENT`, `MALFORMED` for a bad server key, or `UNSUPPORTED_PLATFORM`.
  */
 export async function prepareLogin(options: LoginOptions): Promise<ReadyLogin> {
+  refuseOptions(arguments[1], "prepareLogin");
   const { credentials, circuits, serverKey } = checkOptions(options, "prepareLogin", LOGIN_OPTIONS) as LoginOptions;
   let unused: PreparedLogin | undefined = await PreparedLogin.prepare({
     credentials,
@@ -187,10 +193,12 @@ export async function prepareLogin(options: LoginOptions): Promise<ReadyLogin> {
 
   return {
     async connect(url, dialOptions) {
+      refuseOptions(arguments[2], "A prepared login's connect");
       const checked = checkOptions(dialOptions, "A prepared login's connect", DIAL_OPTIONS) as DialOptions;
       return logIn(urlToDial(url, { pinned: serverKey !== undefined }), checked, take);
     },
     discard() {
+      refuseOptions(arguments[0], "discard");
       unused?.discard();
       unused = undefined;
     },

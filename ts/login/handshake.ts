@@ -17,12 +17,5 @@ export interface LoginRequest {
   policy: string;
 }
 
-/** Carries whole messages. Both methods reject with an `AbkeError` on close, timeout, abort or excess. */
-export interface Link {
-  /** After a message that `declines`, this resolves only once the link is gone, so that no later work can be timed. */
-  send(message: Uint8Array, options?: { declines?: boolean }): Promise<void>;
-  receive(maxBytes: number): Promise<Uint8Array>;
-}
-
 /** The length of a hello: a version, an X25519 share and an ML-KEM-768 key. */
 export const HELLO_BYTES = 1217;

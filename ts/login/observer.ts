@@ -1,8 +1,6 @@
-/** The link that `connect` runs the handshake over: a connection, with an observer. */
+/** Tells `onHandshake` of the messages that pass over a link. */
 
-import type { Connection } from "../channel/connection.js";
-import { AbkeError } from "../engine/errors.js";
-import type { Link } from "./handshake.js";
+import type { Link } from "./link.js";
 
 const NAMES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"] as const;
 
@@ -16,11 +14,14 @@ export interface HandshakeMessage {
   name: (typeof NAMES)[number] | "decline";
   direction: "sent" | "received";
   bytes: number;
-  /** The time since the message before, or since the socket opened. For `key` it includes the wait for `approve`. */
+  /**
+   * The time since the message before, or since the socket opened. For `key` it includes the wait for `approve`.
+   * A decline is reported once the connection has closed.
+   */
   ms: number;
 }
 
-export function clientLink(connection: Connection, observe?: (message: HandshakeMessage) => void): Link {
+export function observed(link: Link, observe?: (message: HandshakeMessage) => void): Link {
   let count = 0;
   let last = performance.now();
 
@@ -37,17 +38,12 @@ export function clientLink(connection: Connection, observe?: (message: Handshake
   }
 
   return {
-    async send(message, { declines = false } = {}) {
-      const sending = connection.send(message);
-      // The close must not wait for the reason to be worked out, or its moment would give the reason away.
-      if (declines) connection.close(new AbkeError("DECLINED", "The login was declined"));
-      await sending;
-      passed(message, "sent", declines);
-      // Working out the reason would delay the socket's last packets, which this thread sends.
-      if (declines) await connection.released;
+    async send(message, options) {
+      await link.send(message, options);
+      passed(message, "sent", options?.declines);
     },
     async receive(maxBytes) {
-      const message = await connection.receive(maxBytes);
+      const message = await link.receive(maxBytes);
       passed(message, "received");
       return message;
     },
