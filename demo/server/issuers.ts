@@ -23,13 +23,13 @@ function issuanceRoutes(issuer: Issuer): Router {
 }
 
 /** The keys are new at each start, and are never written down. */
-export async function createIssuers(): Promise<{ publicKeys: IssuerPublicKey[]; routes: Router }> {
+export async function createIssuers(): Promise<{ publicKeys: Record<string, IssuerPublicKey>; routes: Router }> {
   const ledger = new MemoryLedger();
   const issuers = await Promise.all(
     ISSUER_NAMES.map((name) => Issuer.create<Schema>({ name, schema: SCHEMAS[name], ledger })),
   );
-  const publicKeys = issuers.map((issuer) => issuer.publicKey);
-  const published = Object.fromEntries(publicKeys.map((key) => [key.name, key.toText()]));
+  const publicKeys = Object.fromEntries(issuers.map(({ publicKey }) => [publicKey.name, publicKey]));
+  const published = Object.fromEntries(issuers.map(({ publicKey }) => [publicKey.name, publicKey.toText()]));
 
   const routes = Router().get("/issuers", (_request, response) => response.json(published));
   for (const issuer of issuers) routes.use(`/issuers/${issuer.publicKey.name}`, issuanceRoutes(issuer));

@@ -21,7 +21,7 @@ function roomOf(request: IncomingMessage): Required<Room> | undefined {
 
 export async function mountLogin(
   http: Server,
-  issuers: IssuerPublicKey[],
+  issuers: Record<string, IssuerPublicKey>,
 ): Promise<{ routes: Router; close(): Promise<void> }> {
   const chat = new Chat();
   const addresses = new WeakMap<IncomingMessage, string>();

@@ -42,7 +42,7 @@ await createServer({
   server: http,
   path: "/login",
   // Off loopback, add the address that visitors dial: audience: "wss://shop.example"
-  issuers: [issuer.publicKey],
+  issuers: { gov: [issuer.publicKey] },
   policy: "born <= today - 18 years",
   async onSession(session) {
     const token = randomBytes(32).toString("base64url");

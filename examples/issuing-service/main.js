@@ -21,7 +21,7 @@ await once(university, "listening");
 
 // The library. Even with the university's help, it cannot tell which student logs in.
 const library = await createServer({
-  issuers: [issuer.publicKey],
+  issuers: { uni: [issuer.publicKey] },
   policy: "student",
   port: 0,
   onSession: (session) => session.send("Welcome, whoever you are"),

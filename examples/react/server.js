@@ -26,7 +26,7 @@ app.use((await vite.createServer({ root, server: { middlewareMode: true, hmr: { 
 await createServer({
   server: http,
   path: "/login",
-  issuers: [issuer.publicKey],
+  issuers: { uni: [issuer.publicKey] },
   policy: "student",
   async onSession(session) {
     for await (const message of session) await session.send(`A student said: ${message}`);

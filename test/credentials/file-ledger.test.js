@@ -20,7 +20,7 @@ function claimant(folder) {
     const { FileLedger } = await import(process.argv[1]);
     const ledger = new FileLedger(process.argv[2]);
     for (let id = 0; id < 60; id++) if (await ledger.claim(String(id))) console.log(id);`;
-  const module = new URL("../../dist/server/file-ledger.js", import.meta.url).href;
+  const module = new URL("../../dist/server/login/file-ledger.js", import.meta.url).href;
   return spawn(process.execPath, ["--input-type=module", "-e", script, module, folder]);
 }
 const ids = (output) => output.split("\n").filter(Boolean);

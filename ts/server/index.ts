@@ -1,7 +1,8 @@
 /** `abke/server`: what runs only in Node. */
 
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
-export { FileLedger } from "./file-ledger.js";
+export { FileLedger } from "./login/file-ledger.js";
+export type { TrustedIssuers } from "./login/issuers.js";
 export type { ServerMetrics, Timing } from "./login/metrics.js";
 export type { ErrorContext, ServerLimits, ServerOptions } from "./login/options.js";
 export { createServer, type LoginServer } from "./login/server.js";

@@ -4,7 +4,7 @@ import type { Schema, Values } from "../../abe/index.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { LOGIN_CURVES, LOGIN_SCHEMES } from "../../engine/generated/registry.js";
 import { type CredentialLink, Issuer, type IssuerOptions, ServerIdentity } from "../../index.js";
-import { FileLedger } from "../../server/file-ledger.js";
+import { FileLedger } from "../../server/login/file-ledger.js";
 import { about } from "../failure.js";
 import { warn } from "../io/display.js";
 import { nameOf, readJson } from "../io/read.js";

@@ -1,8 +1,8 @@
 import type { Server as HttpServer, IncomingMessage } from "node:http";
 import { CHANNEL_LIMITS, CHANNEL_MINIMA, type ChannelLimits } from "../../channel/limits.js";
-import type { IssuerPublicKey } from "../../credentials/issuer-public-key.js";
 import type { ServerIdentity } from "../../login/identity.js";
 import type { Circuits } from "../../policy/index.js";
+import type { TrustedIssuers } from "./issuers.js";
 import type { ServerSession } from "./server-session.js";
 
 /**
@@ -61,8 +61,8 @@ export interface ErrorContext {
  * await createServer({ issuers, policy: "student", server: http, path: "/login", audience, onSession });
  */
 export interface ServerOptions {
-  /** The keys whose credentials count. Keys with one name and schema are alternatives, as during a rotation. */
-  issuers: readonly IssuerPublicKey[];
+  /** The keys whose credentials count, under each issuer's name: `{ gov: [key] }`. */
+  issuers: TrustedIssuers;
   /** What a visitor must show. Build text that holds a visitor's input with the `policy` template. */
   policy: string | ((request: IncomingMessage) => string | Promise<string>);
   /** Called for each login that succeeds. The session stays open when this returns, and ends if it throws. */

@@ -1,11 +1,11 @@
-import type { IssuerPublicKey } from "../../credentials/issuer-public-key.js";
 import { type ErrorCode, invalidArgument } from "../../engine/errors.js";
 import { limitsOption } from "../../engine/limits-option.js";
-import { checkFunction, checkOptions } from "../../engine/options.js";
+import { checkFunction, checkOptions, refuseOptions } from "../../engine/options.js";
 import { workersOption } from "../worker-pool.js";
 import { Admission } from "./admission.js";
 import { Audiences } from "./audience.js";
 import { Endpoint } from "./endpoint.js";
+import { issuersOption, type Trust, type TrustedIssuers, warnOnce } from "./issuers.js";
 import { Logins } from "./logins.js";
 import { newCounters, type ServerMetrics } from "./metrics.js";
 import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, SERVER_MINIMA, type ServerOptions } from "./options.js";
@@ -27,13 +27,14 @@ export interface LoginServer {
   readonly url: string;
 
   /**
-   * Replaces the issuers' keys. Logins under way finish with the old list, and sessions stay open.
+   * Replaces the issuers' keys. Logins under way finish with the old ones, and sessions stay open.
    *
    * @example
-   * await server.setIssuers([oldKey, newKey]);
-   * @throws `INVALID_ARGUMENT` for a bad list, or `POLICY_INVALID` if the policy does not fit it. The old list then stays.
+   * await server.setIssuers({ gov: [oldKey, newKey] });
+   * @throws `INVALID_ARGUMENT` for a bad key or one under another's name, or `POLICY_INVALID` if the policy does not
+   * fit. The old keys then stay.
    */
-  setIssuers(issuers: readonly IssuerPublicKey[]): Promise<void>;
+  setIssuers(issuers: TrustedIssuers): Promise<void>;
 
   /**
    * A copy of the counters and timings.
@@ -45,7 +46,7 @@ export interface LoginServer {
 
   /**
    * Takes no more connections, lets those under way finish within `limits.drainTimeout`, and stops the workers.
-   * A joined server stays open. It never rejects.
+   * A joined server stays open. It resolves however the connections end.
    *
    * @example
    * process.once("SIGTERM", () => server.close());
@@ -67,17 +68,12 @@ function checkCallbacks(options: ServerOptions): void {
   if (onError !== undefined) checkFunction(onError, "onError");
 }
 
-/** So that what was checked cannot change afterwards. Anything but a list is left for the check to refuse. */
-function copyOf(issuers: readonly IssuerPublicKey[]): readonly IssuerPublicKey[] {
-  return Array.isArray(issuers) ? [...issuers] : issuers;
-}
-
 /**
  * Starts a server that lets in whoever meets a policy, and learns nothing else about them.
  *
  * @example
  * const server = await createServer({
- *   issuers: [issuer.publicKey],
+ *   issuers: { gov: [issuer.publicKey] },
  *   policy: "born <= today - 18 years",
  *   port: 8080,
  *   async onSession(session) {
@@ -88,6 +84,7 @@ function copyOf(issuers: readonly IssuerPublicKey[]): readonly IssuerPublicKey[]
  * bad policy string; `CONNECTION` if the port cannot be opened.
  */
 export async function createServer(options: ServerOptions): Promise<LoginServer> {
+  refuseOptions(arguments[1], "createServer");
   checkCallbacks(options);
   const { policy, onSession, admit, onError = printIfUnusual, identity, circuits } = options;
   const limits = limitsOption(options.limits, SERVER_LIMITS, SERVER_MINIMA);
@@ -96,7 +93,8 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
   if (endpoint.exposed) audiences.checkGiven();
   const counters = newCounters();
   const logins = new Logins(workersOption(options.workers), limits, counters);
-  let issuers: readonly IssuerPublicKey[];
+  const warn = warnOnce();
+  let trust: Trust;
   let changingIssuers: Promise<unknown> = Promise.resolve();
   let closing: Promise<void> | undefined;
 
@@ -110,11 +108,13 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
   }
 
   /** Changes take effect in the order of the calls, however long each check takes. */
-  function setIssuers(list: readonly IssuerPublicKey[]): Promise<void> {
-    const terms = { issuers: copyOf(list), audiences: audiences.given, identity, circuits };
+  async function setIssuers(issuers: TrustedIssuers): Promise<void> {
+    refuseOptions(arguments[1], "setIssuers");
+    const next = issuersOption(issuers, warn);
+    const terms = { ...next, audiences: audiences.given, identity, circuits };
     const change = changingIssuers.then(async () => {
       await logins.check({ ...terms, policy: typeof policy === "string" ? policy : undefined });
-      issuers = terms.issuers;
+      trust = next;
     });
     changingIssuers = change.catch(() => {});
     return change;
@@ -127,12 +127,13 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     limits,
     logins,
     report,
-    terms: (text) => ({ issuers, policy: text, audiences: audiences.at(endpoint.loopback), identity, circuits }),
+    terms: (text) => ({ ...trust, policy: text, audiences: audiences.at(endpoint.loopback), identity, circuits }),
     loggedIn: () => counters.logins++,
   };
   const admission = new Admission(host, audiences);
 
-  function close(): Promise<void> {
+  async function close(): Promise<void> {
+    refuseOptions(arguments[0], "close");
     closing ??= Promise.all([endpoint.close(), admission.drain()]).then(() => logins.close());
     return closing;
   }
@@ -156,6 +157,7 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     },
     setIssuers,
     metrics() {
+      refuseOptions(arguments[0], "metrics");
       const { workerDeaths, ...load } = logins.load;
       return { ...structuredClone(counters), workerDeaths, active: { ...admission.load, ...load } };
     },

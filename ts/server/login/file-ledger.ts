@@ -3,8 +3,9 @@
 import { createHash } from "node:crypto";
 import { mkdir, open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import type { Ledger } from "../credentials/ledger.js";
-import { asAbkeError, invalidArgument } from "../engine/errors.js";
+import type { Ledger } from "../../credentials/ledger.js";
+import { asAbkeError, invalidArgument } from "../../engine/errors.js";
+import { refuseOptions } from "../../engine/options.js";
 
 /** Makes a folder's entries durable. Windows can neither open a folder nor needs to. */
 async function syncFolder(path: string): Promise<void> {
@@ -26,6 +27,7 @@ export class FileLedger implements Ledger {
 
   /** The first claim makes the folder, if it is missing. */
   constructor(folder: string) {
+    refuseOptions(arguments[1], "FileLedger");
     if (typeof folder !== "string" || !folder) throw invalidArgument("FileLedger takes the path of a folder");
     this.#folder = resolve(folder);
   }
@@ -36,6 +38,7 @@ export class FileLedger implements Ledger {
    * @throws `CONNECTION` if the folder cannot be written; `INVALID_ARGUMENT` if `id` is not a string
    */
   async claim(id: string): Promise<boolean> {
+    refuseOptions(arguments[1], "claim");
     if (typeof id !== "string") throw invalidArgument("A ledger's id must be a string");
     // Hashing keeps any id from becoming a path.
     const name = createHash("sha256").update(id).digest("hex");
