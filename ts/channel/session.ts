@@ -1,6 +1,6 @@
 import { type Bytes, bytesOrUtf8, concat, utf8, webCrypto } from "../engine/bytes.js";
 import type { AbkeError } from "../engine/errors.js";
-import { integerOption } from "../engine/options.js";
+import { integerOption, refuseOptions } from "../engine/options.js";
 import type { Channel } from "./channel.js";
 import type { Message } from "./inbox.js";
 import type { RecordKeys } from "./records.js";
@@ -64,6 +64,12 @@ export class Session {
    * `CONNECTION` after a close, or the error that ended the session.
    */
   send(message: string | Uint8Array): Promise<void> {
+    try {
+      refuseOptions(arguments[1], "send");
+    } catch (error) {
+      return Promise.reject(error);
+    }
+    // An `async` method would wrap this promise, which the channel has marked as handled, in one that is not.
     return this.#channel.send(message);
   }
 
@@ -75,7 +81,8 @@ export class Session {
    * @throws `CONNECTION` if the connection was cut, `TIMEOUT`, `PEER_MISBEHAVED`, `LIMIT_EXCEEDED` or `INTERNAL`,
    * after the messages that came before the failure.
    */
-  receive(): Promise<Message | undefined> {
+  async receive(): Promise<Message | undefined> {
+    refuseOptions(arguments[0], "receive");
     return this.#channel.receive();
   }
 
@@ -92,6 +99,7 @@ export class Session {
    * @throws `INVALID_ARGUMENT` for a bad label, or a length outside 1 to 8,160.
    */
   async exportKey(label: string | Uint8Array, length = 32): Promise<Uint8Array<ArrayBuffer>> {
+    refuseOptions(arguments[2], "exportKey");
     integerOption(length, "The key's length", 1, MAX_EXPORT_BYTES);
     const { subtle } = webCrypto();
     // Hashed, because Node's HKDF takes only 1,024 bytes of context.
@@ -102,14 +110,15 @@ export class Session {
   }
 
   /**
-   * Delivers what has been sent, then closes. Messages that arrive from now on are dropped. It never rejects:
-   * `closed` says whether the close was clean.
+   * Delivers what has been sent, then closes. Messages that arrive from now on are dropped. It resolves however the
+   * connection ends: `closed` says whether the close was clean.
    *
    * @example
    * session.send("bye");
    * await session.close();
    */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    refuseOptions(arguments[0], "close");
     return this.#channel.close();
   }
 }

@@ -4,6 +4,7 @@ import { webCrypto } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { deepFreeze } from "../engine/freeze.js";
 import { type CredentialData, HOLDER, type StatementData } from "../engine/operations/credentials.js";
+import { refuseOptions } from "../engine/options.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
 import { IssuerPublicKey } from "./issuer-public-key.js";
@@ -62,6 +63,7 @@ export class Credential<S extends Schema = Schema> extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<Credential<S>> {
+    refuseOptions(arguments[1], "Credential.from");
     const { bytes } = unpackStored(form, "Credential");
     return new Credential(await callOn(bytes, HOLDER.readCredential, { credential: bytes }));
   }
@@ -76,6 +78,7 @@ export class Credential<S extends Schema = Schema> extends Stored {
    * @throws `WRONG_AUTHORITY` for another issuer's offer; `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async request<S extends Schema>(issuer: IssuerPublicKey<S>, offer: Uint8Array): Promise<PendingCredential<S>> {
+    refuseOptions(arguments[2], "Credential.request");
     if (!(issuer instanceof IssuerPublicKey))
       throw invalidArgument("Credential.request takes an IssuerPublicKey first");
     const key = bytesOf(issuer);
@@ -87,6 +90,7 @@ export class Credential<S extends Schema = Schema> extends Stored {
       values: deepFreeze(values as Values<S>),
       expires,
       async finish(response) {
+        refuseOptions(arguments[1], "finish");
         const { bytes } = unpackStored(response, "IssuanceResponse");
         return new Credential(await callOn(key, HOLDER.finishBlind, { ...input, response: bytes }));
       },
@@ -122,6 +126,7 @@ export class Credential<S extends Schema = Schema> extends Stored {
    * @throws `INVALID_ARGUMENT` for a field that this credential does not hold
    */
   async delegate(fields: readonly FieldName<S>[]): Promise<Credential<S>> {
+    refuseOptions(arguments[1], "delegate");
     if (!Array.isArray(fields) || !Array.from(fields).every((field) => typeof field === "string")) {
       throw invalidArgument("delegate takes a list of field names");
     }

@@ -7,7 +7,7 @@ import { deepFreeze } from "../engine/freeze.js";
 import type { CurveName } from "../engine/modules.js";
 import { HOLDER, type IssuerKeyData } from "../engine/operations/credentials.js";
 import { SERVER } from "../engine/operations/login.js";
-import { checkOptions } from "../engine/options.js";
+import { checkOptions, refuseOptions } from "../engine/options.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { Circuits, Schema } from "../policy/index.js";
@@ -23,7 +23,7 @@ import { callOn, type LoginScheme, madeByEngine, suiteOf } from "./suite.js";
 export interface LoginCost {
   /** The credential bits that it reads, the expiry's included. These take most of the time. */
   inputBits: number;
-  /** Each is 16 bytes on the wire. */
+  /** Each adds 16 bytes to what the server sends. */
   andGates: number;
 }
 
@@ -32,7 +32,7 @@ export interface LoginCost {
  *
  * @example
  * const gov = await IssuerPublicKey.from(await readFile("gov.pub"));
- * const server = await createServer({ issuers: [gov], policy: "born <= today - 18 years", port: 0, onSession });
+ * const server = await createServer({ issuers: { gov }, policy: "born <= today - 18 years", port: 0, onSession });
  */
 export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
   /** The name that visitors are shown, and that policies put before a field. */
@@ -61,6 +61,7 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<IssuerPublicKey<S>> {
+    refuseOptions(arguments[1], "IssuerPublicKey.from");
     const { bytes } = unpackStored(form, "IssuerPublicKey");
     return new IssuerPublicKey(await callOn(bytes, HOLDER.readIssuerKey, { key: bytes }));
   }

@@ -6,7 +6,7 @@ import { type AbkeError, invalidArgument } from "../engine/errors.js";
 import { LOGIN_CURVES, LOGIN_SCHEMES } from "../engine/generated/registry.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
 import { ISSUER, type Issuance, type IssuerData } from "../engine/operations/credentials.js";
-import { checkOptions, choiceOption, integerOption } from "../engine/options.js";
+import { checkOptions, choiceOption, integerOption, refuseOptions } from "../engine/options.js";
 import { newHandle } from "../engine/runner.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
@@ -58,7 +58,7 @@ export interface CredentialLink {
  * await issuer.issue(values, { expires: "2040-12-31" });
  */
 export interface IssueOptions {
-  /** The last valid UTC day, as `YYYY-MM-DD` or a `Date`. One year on by default. */
+  /** The last valid UTC day, as `YYYY-MM-DD` or a `Date`, which stands for its whole day. One year on by default. */
   expires?: string | Date;
   /** Needs a ledger. */
   link?: CredentialLink;
@@ -108,6 +108,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * @throws `INVALID_ARGUMENT`, naming the option or the field; `LIMIT_EXCEEDED`
    */
   static async create<const S extends Schema>(options: IssuerOptions<S>): Promise<Issuer<S>> {
+    refuseOptions(arguments[1], "Issuer.create");
     const given = checkOptions(options, "Issuer.create", ["name", "schema", "curve", "scheme", "ledger"]);
     const { name, schema, scheme = "elh" } = given;
     if (typeof name !== "string") throw invalidArgument('Issuer.create needs a name, such as "gov"');
@@ -128,7 +129,9 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from<S extends Schema = Schema>(form: StoredForm, options?: { ledger?: Ledger }): Promise<Issuer<S>> {
-    const ledger = ledgerOption(checkOptions(options, "Issuer.from", ["ledger"]).ledger);
+    // `list.map(Issuer.from)` passes an index where the options go.
+    const given = checkOptions(typeof options === "number" ? undefined : options, "Issuer.from", ["ledger"]);
+    const ledger = ledgerOption(given.ledger);
     const { bytes } = unpackStored(form, "Issuer");
     return new Issuer(await callOn(bytes, ISSUER.readIssuer, { issuer: bytes }), ledger);
   }
@@ -192,6 +195,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * ledger fails
    */
   async respond(request: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
+    refuseOptions(arguments[1], "respond");
     const { bytes } = unpackStored(request, "IssuanceRequest");
     const [issuer, suite, handle] = [bytesOf(this), this.publicKey, newHandle()];
     const runner = runnerFor({ large: isLarge(issuer) });

@@ -1,6 +1,7 @@
 /** What lets an issuer sign only once. */
 
 import { AbkeError, invalidArgument } from "../engine/errors.js";
+import { refuseOptions } from "../engine/options.js";
 
 /**
  * A set that only grows, shared by every process that holds an issuer's key.
@@ -24,12 +25,18 @@ export interface Ledger {
 export class MemoryLedger implements Ledger {
   readonly #claimed = new Set<string>();
 
+  /** @throws `INVALID_ARGUMENT` for any option */
+  constructor() {
+    refuseOptions(arguments[0], "MemoryLedger");
+  }
+
   /**
    * True only the first time.
    *
    * @throws `INVALID_ARGUMENT` if `id` is not a string
    */
   async claim(id: string): Promise<boolean> {
+    refuseOptions(arguments[1], "claim");
     if (typeof id !== "string") throw invalidArgument("A ledger's id must be a string");
     if (this.#claimed.has(id)) return false;
     this.#claimed.add(id);

@@ -9,7 +9,7 @@ import { readPreamble } from "../engine/preamble.js";
 import { runnerFor } from "../engine/worker.js";
 
 /**
- * How a credential opens a login's wires. `"elh"` is the faster; with `"ibe"` no issuer can recognise a login.
+ * The scheme by which a credential decrypts a login's challenge. `"elh"` is the faster; with `"ibe"` no issuer can recognise a login.
  *
  * @example
  * await Issuer.create({ name: "gov", schema, scheme: "ibe" });

@@ -4,6 +4,7 @@ import { madeByEngine } from "../credentials/suite.js";
 import type { Bytes } from "../engine/bytes.js";
 import { DEFAULT_CURVE, type Suite } from "../engine/modules.js";
 import { CLIENT, type IdentityData, SERVER } from "../engine/operations/login.js";
+import { refuseOptions } from "../engine/options.js";
 import { here } from "../engine/runner.js";
 import { Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 
@@ -30,6 +31,7 @@ export class ServerKey extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from(form: StoredForm): Promise<ServerKey> {
+    refuseOptions(arguments[1], "ServerKey.from");
     return new ServerKey(await here.call(CLIENT.readServerKey, { key: unpackStored(form, "ServerKey").bytes }, SUITE));
   }
 }
@@ -59,6 +61,7 @@ export class ServerIdentity extends Stored {
    * @throws `UNSUPPORTED_PLATFORM`
    */
   static async create(): Promise<ServerIdentity> {
+    refuseOptions(arguments[0], "ServerIdentity.create");
     return new ServerIdentity(await here.call(SERVER.createIdentity, {}, SUITE));
   }
 
@@ -70,6 +73,7 @@ export class ServerIdentity extends Stored {
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
   static async from(form: StoredForm): Promise<ServerIdentity> {
+    refuseOptions(arguments[1], "ServerIdentity.from");
     return new ServerIdentity(
       await here.call(SERVER.readIdentity, { identity: unpackStored(form, "ServerIdentity").bytes }, SUITE),
     );
