@@ -1,24 +1,27 @@
 // The server beside other routes, under TLS, and behind nginx.
 
 import { execFileSync, spawn } from "node:child_process";
+import { constants } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
+import { connect as connectTls } from "node:tls";
 import express from "express";
 import Fastify from "fastify";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
+import { lacks, locate } from "../support/requirements.js";
 import { greet, logIn, node, serve } from "./login-support.js";
-import { codeOf, failure, rawClient, until } from "./support.js";
+import { codeOf, failure, listening, rawClient, until } from "./support.js";
 
-async function listening(server) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return server;
-}
+const MANUAL = readFileSync(new URL("../../docs/server.md", import.meta.url), "utf8");
+const TLS_VERSIONS = ["TLSv1.2", "TLSv1.3"];
+
+const nginxTest = test.skipIf(lacks("nginx"));
+const emptyPage = (_request, response) => response.end();
 
 const page = async (url) => (await fetch(new URL("/", url.replace("ws", "http")))).text();
 
@@ -72,14 +75,14 @@ describe("joining a server", () => {
   });
 });
 
-describe("wss://", () => {
+describe.skipIf(lacks("openssl"))("wss://", () => {
   let folder, cert, key;
 
   beforeAll(() => {
     folder = mkdtempSync(join(tmpdir(), "abke-tls-"));
     [cert, key] = [join(folder, "cert.pem"), join(folder, "key.pem")];
     const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=localhost";
-    const names = ["-addext", "subjectAltName=IP:127.0.0.1"];
+    const names = ["-addext", "subjectAltName=IP:127.0.0.1,DNS:chat.example"];
     execFileSync("openssl", [...request.split(" "), ...names, "-out", cert, "-keyout", key], { stdio: "pipe" });
   });
   afterAll(() => rmSync(folder, { recursive: true }));
@@ -106,41 +109,92 @@ describe("wss://", () => {
     expect((await failure(logIn(server.url))).message).toContain("certificate");
   });
 
-  test("through nginx, configured as in the docs, before two processes", async () => {
-    const folders = [...process.env.PATH.split(delimiter), "/usr/sbin"];
-    const nginx = folders.map((place) => join(place, "nginx")).find(existsSync);
-    expect(nginx, "Install nginx, as with `apt-get install nginx`").toBeDefined();
+  test("an https server that is set up as in the docs resumes no TLS session", async () => {
+    expect(MANUAL).toContain("secureOptions: crypto.constants.SSL_OP_NO_TICKET");
+    const resumedWith = async (options) => {
+      const server = https.createServer({ cert: readFileSync(cert), key: readFileSync(key), ...options }, emptyPage);
+      return resumedVersions((await listening(server)).address().port);
+    };
+    expect(await resumedWith({})).toEqual(TLS_VERSIONS);
+    expect(await resumedWith({ secureOptions: constants.SSL_OP_NO_TICKET })).toEqual([]);
+  });
 
+  /** The versions of TLS in which a second visit to chat.example resumes the session of the first. */
+  async function resumedVersions(port) {
+    const resumed = [];
+    for (const version of TLS_VERSIONS) {
+      const target = { host: "127.0.0.1", port, servername: "chat.example", ca: readFileSync(cert) };
+      let session;
+      for (let visit = 0; visit < 2; visit++) {
+        const socket = connectTls({ ...target, minVersion: version, maxVersion: version, session });
+        socket.on("session", (ticket) => (session = ticket));
+        await once(socket, "secureConnect");
+        if (socket.isSessionReused()) resumed.push(version);
+        socket.resume().write("GET / HTTP/1.1\r\nHost: chat.example\r\nConnection: close\r\n\r\n");
+        await once(socket, "close");
+      }
+    }
+    return resumed;
+  }
+
+  async function freePort() {
     const placeholder = await listening(http.createServer());
     const { port } = placeholder.address();
+    await once(placeholder.close(), "close");
+    return port;
+  }
+
+  /** Runs nginx for this test, with the documented configuration moved to `port`, as `change` leaves it. */
+  async function startNginx(port, change) {
+    const sites = change(/```nginx\n([^`]+)```/.exec(MANUAL)[1])
+      .replaceAll("listen 443", `listen 127.0.0.1:${port}`)
+      .replaceAll("/etc/ssl/chat.example/fullchain.pem", cert)
+      .replaceAll("/etc/ssl/chat.example/privkey.pem", key);
+    expect(sites).not.toMatch(/:800[12];|listen 443|\/etc\//);
+    const prefix = mkdtempSync(join(folder, "nginx-"));
+    const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${use};`);
+    const main = `daemon off; master_process off; pid nginx.pid; events {}`;
+    const common = `access_log off; log_not_found off; ssl_protocols ${TLS_VERSIONS.join(" ")}; ${scratch.join(" ")}`;
+    writeFileSync(join(prefix, "nginx.conf"), `${main} http { ${common} ${sites} }`);
+
+    const proxy = spawn(locate("nginx"), ["-p", prefix, "-c", "nginx.conf", "-e", "stderr"], { stdio: "inherit" });
+    const exited = once(proxy, "exit");
+    onTestFinished(async () => proxy.kill() && (await exited));
+    await until(() => existsSync(join(prefix, "nginx.pid")) || proxy.exitCode !== null);
+  }
+
+  nginxTest("through nginx, configured as in the docs, before two processes", async () => {
+    const port = await freePort();
     const source = `
       const server = await createServer({
-        issuers: [issuerKey], policy: "member", port: 0, workers: 1, audience: "wss://127.0.0.1:${port}",
+        issuers: [issuerKey], policy: "member", port: 0, workers: 0, audience: "wss://127.0.0.1:${port}",
         onSession: async (session) => session.send(process.env.NAME + (await session.receive())),
       });
       console.log(new URL(server.url).host);`;
     const backends = ["one", "two"].map((NAME) => node(source, { NAME }).output);
     await until(() => backends.every(({ stdout, stderr }) => stdout.endsWith("\n") || stderr));
-
-    const manual = readFileSync(new URL("../../docs/server.md", import.meta.url), "utf8");
-    const site = /```nginx\n([^`]+)```/
-      .exec(manual)[1]
-      .replace("127.0.0.1:8001", backends[0].stdout.trim())
-      .replace("127.0.0.1:8002", backends[1].stdout.trim())
-      .replace("listen 443", `listen 127.0.0.1:${port}`)
-      .replace("/etc/ssl/chat.example/fullchain.pem", cert)
-      .replace("/etc/ssl/chat.example/privkey.pem", key);
-    expect(site).not.toMatch(/:800[12];|listen 443|\/etc\//);
-    const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${use};`);
-    const main = `daemon off; master_process off; pid nginx.pid; events {}`;
-    writeFileSync(join(folder, "nginx.conf"), `${main} http { access_log off; ${scratch.join(" ")} ${site} }`);
-
-    await once(placeholder.close(), "close");
-    const proxy = spawn(nginx, ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { stdio: "inherit" });
-    const exited = once(proxy, "exit");
-    onTestFinished(async () => proxy.kill() && (await exited));
-    await until(() => existsSync(join(folder, "nginx.pid")) || proxy.exitCode !== null);
+    await startNginx(port, (site) => site.replace(/127.0.0.1:800(\d)/g, (_, n) => backends[n - 1].stdout.trim()));
 
     expect(new Set(await firstMessages(`wss://127.0.0.1:${port}/login`, 4))).toEqual(new Set(["one", "two"]));
+  });
+
+  nginxTest("nginx resumes no TLS session, though a site that does comes first on the port", async () => {
+    // Certbot sets a site up in this way.
+    const otherSite = `server {
+      listen 443 ssl;
+      server_name other.example;
+      ssl_certificate /etc/ssl/chat.example/fullchain.pem;
+      ssl_certificate_key /etc/ssl/chat.example/privkey.pem;
+      ssl_session_cache shared:other:1m;
+      ssl_session_tickets off;
+    }`;
+    const backend = `127.0.0.1:${(await listening(http.createServer(emptyPage))).address().port}`;
+    const resumedWith = async (change) => {
+      const port = await freePort();
+      await startNginx(port, (site) => otherSite + change(site).replace(/127.0.0.1:800\d/g, backend));
+      return resumedVersions(port);
+    };
+    expect(await resumedWith((site) => site)).toEqual([]);
+    expect(await resumedWith((site) => site.replace(" default_server;", ";"))).not.toEqual([]);
   });
 });
