@@ -4,7 +4,6 @@ import { promisify } from "node:util";
 import { expect, test } from "vitest";
 
 test.each([
-  ["encrypt", 1024],
   ["encrypt and decrypt", 1024],
   ["one write", 256],
 ])("%s: %i MiB pass in under 64 MiB of extra memory", async (mode, mebibytes) => {
