@@ -173,10 +173,10 @@ describeBothWays("encryption, where FIRST writes and SECOND reads", (writer, rea
     ["no schema", undefined],
   ])("with %s: every type, a delegated key, a stream of chunks and a new policy", async ([, schema]) => {
     const authority = await writer.Authority.create({ schema });
-    const extra = schema ? { born: "1990-04-01" } : {};
-    const key = await authority.issue({ ...FIELDS.values, balance: schema ? -2 : 2, email: "jo@x.org", ...extra });
-    const common = 'nurse and level > 4 and 2 of (ward == "cr\u00e8che", roles has audit, email == "al@x.org")';
-    const policy = schema ? `${common} and born < 2000-02-29 and balance between -3 and 1` : common;
+    const { roles, balance, ...plain } = { ...FIELDS.values, email: "jo@x.org" };
+    const key = await authority.issue(schema ? { ...plain, roles, balance, born: "1990-04-01" } : plain);
+    const common = 'level > 4 and 2 of (nurse, ward == "cr\u00e8che", email == "al@x.org")';
+    const policy = schema ? `${common} and roles has audit and born < 2000-02-29 and balance between -3 and 1` : common;
     const content = noise(2 * CHUNK + 5);
     const sealed = await collect(streamOf(content).pipeThrough(writer.encryptStream(authority.publicKey, policy)));
 

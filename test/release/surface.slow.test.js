@@ -56,7 +56,7 @@ async function membersOfResults(build) {
       return session.send("welcome");
     },
   });
-  results.ready = await build.prepareLogin(options);
+  results.ready = await build.prepareLogin({ credentials: options.credentials });
   results.session = await build.connect(results.server.url, options);
   await results.session.receive();
   results.metrics = results.server.metrics();
