@@ -19,6 +19,7 @@ cargo(["clippy", "--package", "abke-wasm", "--all-features", ...simd, "--locked"
 const fuzz = ["--manifest-path", "fuzz/Cargo.toml"];
 cargo(["fmt", ...fuzz, "--check"]);
 cargo(["clippy", ...fuzz, "--target-dir", "target", "--locked", "--", "-D", "warnings"]);
+cargo(["fmt", "--manifest-path", "../scripts/bindgen/Cargo.toml", "--check"]);
 
 runPackage("@biomejs/biome/bin/biome", ["check", "--error-on-warnings"]);
 writeRegistry();

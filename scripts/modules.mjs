@@ -6,16 +6,14 @@ import { homedir } from "node:os";
 import { join, relative, sep } from "node:path";
 import { gzipSync } from "node:zlib";
 import { cache, fail, output, root, run, rust, say, write } from "./shell.mjs";
-import { ensureRust, ensureWasmTools } from "./toolchain.mjs";
+import { BINDGEN_SOURCES, ensureRust, ensureWasmTools } from "./toolchain.mjs";
 
 /** @typedef {import("./registry.mjs").Module} Module */
 
 const KEPT_BUILDS_OF_A_MODULE = 30;
 
-/** A profiler needs the functions' names, and a page does not. */
-const CARGO_SETTINGS = process.env.ABKE_KEEP_NAMES
-  ? ["--config", 'profile.release.package.abke-wasm.strip="debuginfo"']
-  : [];
+/** scripts/bindgen reads this too, and then leaves the functions' names in a module. */
+const KEEPS_NAMES = Boolean(process.env.ABKE_KEEP_NAMES);
 
 const target = process.env.CARGO_TARGET_DIR ?? join(rust, "target");
 
@@ -32,7 +30,7 @@ function sourcesOfLastCompilation() {
     .map((path) => path.replaceAll("\\ ", " "));
   const crates = new Set(listed.map((path) => relative(rust, path).split(sep)[0] ?? ""));
   const manifests = [".", ...crates].map((crate) => join(rust, crate, "Cargo.toml"));
-  return [...listed, ...manifests, join(rust, "Cargo.lock"), join(root, "scripts", "modules.mjs")]
+  return [...listed, ...manifests, ...BINDGEN_SOURCES, join(rust, "Cargo.lock"), join(root, "scripts", "modules.mjs")]
     .filter((path) => !path.startsWith(target) && statSync(path, { throwIfNoEntry: false })?.isFile())
     .map((path) => relative(root, path));
 }
@@ -41,7 +39,7 @@ function sourcesOfLastCompilation() {
 function fingerprint(sources) {
   if (!compilerVersion) ensureRust();
   compilerVersion ??= output("rustc", ["--version", "--verbose"]);
-  const hash = createHash("sha256").update(JSON.stringify([compilerVersion, CARGO_SETTINGS]));
+  const hash = createHash("sha256").update(JSON.stringify([compilerVersion, KEEPS_NAMES]));
   for (const source of sources) {
     const path = join(root, source);
     hash.update(`\0${source}\0`).update(existsSync(path) ? readFileSync(path) : "");
@@ -93,7 +91,7 @@ async function compile({ name, family, curve }, folder) {
   const unfinished = join(folder, `unfinished-${process.pid}`);
   const packing = ["--target", "web", "--mode", "no-install", "--no-pack", "--no-typescript"];
   const out = ["--out-dir", unfinished, "--out-name", "engine"];
-  const cargo = ["--", "--locked", "--features", family, ...CARGO_SETTINGS];
+  const cargo = ["--", "--locked", "--features", family];
   const started = Date.now();
   run("wasm-pack", ["--quiet", "build", "wasm", ...packing, ...out, ...cargo], { cwd: rust, env });
 

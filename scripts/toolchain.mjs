@@ -1,10 +1,12 @@
 // Finds or installs what the build needs, and puts it on this process's PATH.
 
-import { existsSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { attempt, cache, fail, output, root, run, rust, say } from "./shell.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
+const BINDGEN = join(root, "scripts", "bindgen");
 const CONDA_RUST = "1.96.0";
 
 /** @param {string} name a folder in the cache */
@@ -26,6 +28,7 @@ function condaInstall(name, packages) {
  * @param {string[]} crate
  */
 function cargoInstall(name, crate) {
+  mkdirSync(cache, { recursive: true });
   return attempt("cargo", ["install", "--debug", "--root", join(cache, name), ...crate], { cwd: cache });
 }
 
@@ -61,15 +64,18 @@ function ensureWasmPack() {
   if (!isThere()) fail("install wasm-pack: cargo install wasm-pack");
 }
 
-/** The program must be of the same version as the crate. */
+/** The sources of the `wasm-bindgen` command that the build uses. */
+export const BINDGEN_SOURCES = ["main.rs", "Cargo.toml", "Cargo.lock"].map((name) => join(BINDGEN, name));
+
 function ensureWasmBindgen() {
-  const version = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(rust, "Cargo.toml"), "utf8"))?.[1] ?? "";
-  const isThere = () => output("wasm-bindgen", ["--version"])?.split(" ")[1] === version;
-  addToPath(`wasm-bindgen-${version}`);
-  if (isThere()) return;
-  say(`installing wasm-bindgen ${version} into ${cache}, which takes a few minutes, once`);
-  cargoInstall(`wasm-bindgen-${version}`, ["wasm-bindgen-cli", "--version", version, "--bin", "wasm-bindgen"]);
-  if (!isThere()) fail(`install wasm-bindgen: cargo install wasm-bindgen-cli --version ${version}`);
+  const hash = createHash("sha256");
+  for (const source of BINDGEN_SOURCES) hash.update(readFileSync(source));
+  const name = `bindgen-${hash.digest("hex").slice(0, 12)}`;
+  addToPath(name);
+  if (existsSync(join(cache, name, "bin"))) return;
+  say(`compiling wasm-bindgen into ${cache}, which takes about a minute, once`);
+  const source = ["--path", BINDGEN, "--locked", "--target-dir", join(cache, "bindgen-target")];
+  if (!cargoInstall(name, source)) fail("scripts/bindgen did not compile");
 }
 
 export function ensureWasmTools() {
