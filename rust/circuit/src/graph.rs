@@ -7,6 +7,9 @@ use crate::{Bit, Circuit, Gate, Wire};
 
 const NODES_PER_SLICE: usize = 1 << 20;
 const NONE: u32 = u32::MAX;
+/// An entry of the table is a gate's index under a tag of seven bits of its hash, which spares most probes a look at
+/// the gate.
+const INDEX_MASK: u32 = (1 << 25) - 1;
 const PLAIN: u8 = 1;
 const NEGATED: u8 = 2;
 
@@ -54,36 +57,55 @@ impl Graph {
 
     fn find_or_enter(&mut self, operands: Operands, fresh: u32) -> u32 {
         if 4 * self.table_entries >= 3 * self.table.len() {
-            let larger = vec![NONE; 2 * self.table.len()];
-            for index in core::mem::replace(&mut self.table, larger).into_iter().filter(|&index| index != NONE) {
-                let slot = self.slot(self.gates.operands(index as usize));
-                self.table[slot] = index;
-            }
+            self.grow_table();
         }
-        let slot = self.slot(operands);
+        let (slot, tag) = self.slot(operands);
         if self.table[slot] == NONE {
-            self.table[slot] = fresh;
+            self.table[slot] = tag | fresh;
             self.table_entries += 1;
         }
-        self.table[slot]
+        self.table[slot] & INDEX_MASK
     }
 
-    /// The place in the table that holds these operands, or the free one where they belong.
+    /// Enters the gates again in the order they were made, since reading them in the table's order misses the cache.
+    fn grow_table(&mut self) {
+        let mut is_entered = vec![0u64; self.gates.len().div_ceil(64)];
+        for index in self.table.iter().filter(|&&entry| entry != NONE).map(|entry| entry & INDEX_MASK) {
+            is_entered[index as usize / 64] |= 1 << (index % 64);
+        }
+        let length = 2 * core::mem::take(&mut self.table).len();
+        self.table = vec![NONE; length];
+        for (word, mut bits) in is_entered.into_iter().enumerate() {
+            while bits != 0 {
+                let index = 64 * word + bits.trailing_zeros() as usize;
+                let (slot, tag) = self.slot(self.gates.operands(index));
+                self.table[slot] = tag | index as u32;
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    /// The place in the table that holds these operands, or the free one where they belong, and their tag.
     ///
     /// It probes by double hashing, since a policy's author could choose gates that pile up under linear probing.
-    fn slot(&self, operands: Operands) -> usize {
+    fn slot(&self, operands: Operands) -> (usize, u32) {
         const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
         let mixed = (u64::from(operands.0.0) << 32 | u64::from(operands.1.0)).wrapping_mul(GOLDEN_RATIO);
         let hash = (mixed ^ mixed >> 32).wrapping_mul(GOLDEN_RATIO);
-        let mask = self.table.len() - 1;
+        let (mask, tag) = (self.table.len() - 1, (mixed >> 32) as u32 & !INDEX_MASK);
         let (mut slot, step) = ((hash >> 38) as usize & mask, (hash >> 12) as usize & mask | 1);
-        while self.table[slot] != NONE && self.gates.operands(self.table[slot] as usize) != operands {
+        loop {
+            let entry = self.table[slot];
+            if entry == NONE
+                || entry & !INDEX_MASK == tag && self.gates.operands((entry & INDEX_MASK) as usize) == operands
+            {
+                return (slot, tag);
+            }
             slot = (slot + step) & mask;
         }
-        slot
     }
 
-    /// Keeps only what `output` depends on. `output` is not a constant, and no gate can be added afterwards.
+    /// Finds what `output`, which is not a constant, depends on.
     pub async fn prune(mut self, output: Bit) -> Pruned {
         self.table = Vec::new();
         let mut uses = vec![0; self.first_gate + self.gates.len()];

@@ -55,6 +55,7 @@ fn check(text: &str, setting: &Setting) -> Option<()> {
             assert_eq!(again.evaluate(values, NOW), parsed.evaluate(values, NOW));
         }
     }
+    assert_eq!(Policy::parse_stored(resolved.text(), schema).expect("a header's text parses").text(), resolved.text());
     login::check_syntax(resolved.text()).expect("canonical text is fit to show");
 
     if let Some(tree) = accepted(AccessTree::compile(&resolved)) {
