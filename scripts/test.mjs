@@ -1,7 +1,7 @@
 // Builds everything, then runs the Rust tests beside the WebAssembly, Node and Chromium tests.
 //
 //   npm test                   every test
-//   npm run test:quick         all but the files named *.slow.test.js
+//   npm run test:quick         all but the slow crates and the files named *.slow.test.js
 //   npm test -- test/policy    arguments go to Vitest, and leave out the Rust tests
 
 import { spawn } from "node:child_process";
@@ -11,14 +11,17 @@ import { describeMissing, lacks, locate } from "../test/support/requirements.js"
 import { attempt, fail, root, run, rust, say } from "./shell.mjs";
 import { ensureRust, ensureWasmTools, tryToInstall } from "./toolchain.mjs";
 
-const CARGO_TEST = ["test", "--workspace", "--exclude", "abke-wasm", "--locked"];
+/** Pairings are slow in a native test build, which has no SIMD and checks every overflow. */
+const SLOW_CRATES = ["abke-curves", "abke-exchange", "abke-abe"];
 
 const isQuick = process.argv.includes("--quick");
 const filters = process.argv.slice(2).filter((arg) => arg !== "--quick");
+const excluded = ["abke-wasm", ...(isQuick ? SLOW_CRATES : [])];
+const cargoTest = ["test", "--workspace", ...excluded.flatMap((crate) => ["--exclude", crate]), "--locked"];
 
 /** @returns {Promise<{ passed: boolean, printed: string }>} its output is held back, so as not to mix with Vitest's */
 async function testRust() {
-  const cargo = spawn("cargo", [...CARGO_TEST, "--quiet"], { cwd: rust, stdio: ["ignore", "pipe", "pipe"] });
+  const cargo = spawn("cargo", [...cargoTest, "--quiet"], { cwd: rust, stdio: ["ignore", "pipe", "pipe"] });
   let printed = "";
   for (const stream of [cargo.stdout, cargo.stderr]) stream.setEncoding("utf8").on("data", (text) => (printed += text));
   const [code] = await once(cargo, "close");
@@ -44,7 +47,7 @@ run(process.execPath, ["scripts/build.mjs"]);
 
 // All compiling is done before the first test starts, where it could make one time out.
 if (!filters.length) {
-  run("cargo", [...CARGO_TEST, "--no-run"], { cwd: rust });
+  run("cargo", [...cargoTest, "--no-run"], { cwd: rust });
   const packer = process.env.ABKE_RELEASE ? undefined : locate("release");
   if (packer && !isQuick) {
     // The release's build finds these on PATH, and so does not compile tools of its own.

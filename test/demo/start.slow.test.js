@@ -59,6 +59,7 @@ test("npm start builds a clean copy, steps aside from a taken port, and serves i
   // The other pages are built behind the first. Until then, a page that waits stands in for each.
   page.setDefaultTimeout(300_000);
   await page.getByRole("link", { name: "Encryption" }).click();
+  await page.getByText("keys could open it").waitFor();
   await press(page, /^Encrypt$/);
   await expectText(page.locator("#status")).toContain("Encrypted");
   await page.getByRole("link", { name: "Benchmarks" }).click();
