@@ -3,6 +3,7 @@
 export type { Message } from "./channel/inbox.js";
 export type { ChannelLimits } from "./channel/limits.js";
 export type { Session } from "./channel/session.js";
+export { type RedeemOptions, redeemTicket } from "./channel/ticket.js";
 export { Credential, type PendingCredential } from "./credentials/credential.js";
 export {
   type CredentialLink,

@@ -16,3 +16,6 @@ export {
   type ProxyServer,
   startWorkerProxy,
 } from "./proxy/index.js";
+export type { TicketRequest } from "./tickets/handler.js";
+export { createTickets, type TicketLogin, type TicketOptions, type Tickets } from "./tickets/index.js";
+export type { TicketStore } from "./tickets/store.js";
