@@ -1,5 +1,7 @@
+export { type DescribeOptions, describePolicy, type PolicyDescription } from "./describe.js";
 export { type EvaluateOptions, type ParseOptions, Policy } from "./policy.js";
 export { type PolicyValue, policy } from "./template.js";
+export type { PolicyTerm, PolicyTree } from "./tree.js";
 export type {
   Circuits,
   Condition,

@@ -31,6 +31,7 @@ pub use explain::{Condition, Explanation};
 pub use geo::Point;
 pub use policy::Policy;
 pub use schema::{Field, Schema};
+pub use syntax::outline;
 pub use text::{is_hidden, shown, sorted_order};
 pub use types::{Choices, Type};
 pub use unicode::{nfc, use_normalizer};

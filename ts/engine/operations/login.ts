@@ -5,6 +5,7 @@ import type { ErrorData } from "../errors.js";
 import { loginModules, visitorModules } from "../generated/families.js";
 import type { CurveName } from "../modules.js";
 import { type NoInput, type Operation, servedBy, table } from "./operation.js";
+import type { Outline } from "./policy.js";
 
 /** A message to send, and the most bytes that its answer may have. */
 export interface Flight {
@@ -69,6 +70,7 @@ interface OfferData {
 type Decline = { message: Bytes; declined: true };
 
 export const CLIENT = table("login", {
+  outline: servedBy<{ text: string }, Outline>(visitorModules),
   readServerKey: servedBy<{ key: Uint8Array }, { bytes: Bytes }>(visitorModules),
   hello: withCircuits<Belongings, Flight>(visitorModules),
   readOffer: servedBy<Step & { audience: string; now: number }, OfferData>(visitorModules),

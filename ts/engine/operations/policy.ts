@@ -21,7 +21,11 @@ interface ExplanationData {
   missing: string[];
 }
 
+/** The parser's tree, with each node before its children. */
+export type Outline = [kind: string, text: string, children: number][];
+
 export const POLICY = table("policy", {
+  outline: servedBy<{ text: string }, Outline>(policyModules),
   parse: servedBy<PolicySource, Omit<PolicySource, "circuits">>(policyModules),
   evaluate: servedBy<Trial, boolean>(policyModules),
   explain: servedBy<Trial, ExplanationData>(policyModules),

@@ -3,10 +3,12 @@
 mod form;
 mod lexer;
 mod loose_date;
+mod outline;
 mod parser;
 mod place;
 
 pub use form::{Form, Name, Number, Syntax};
 pub use lexer::{is_keyword, is_word_character};
+pub use outline::outline;
 pub use parser::parse;
 pub use place::error_at;

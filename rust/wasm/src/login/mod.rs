@@ -33,6 +33,7 @@ pub async fn run(verb: &str, scheme: &str, input: &Data, rng: &mut Rng) -> Resul
         "createIdentity" => Ok(describe_identity(&ServerIdentity::create(rng))),
         #[cfg(feature = "login")]
         "readIdentity" => Ok(describe_identity(&ServerIdentity::from_stored(input.get("identity").bytes()?)?)),
+        "outline" => abke_policy::outline(input.get("text").text()?),
         "readServerKey" => Ok(describe_server_key(&ServerKey::from_stored(input.get("key").bytes()?)?)),
 
         #[cfg(feature = "login")]

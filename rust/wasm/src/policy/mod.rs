@@ -4,6 +4,9 @@ use abke_policy::{Circuits, Policy, Schema, Values, calendar};
 use abke_wire::{Code, Data, Result, Rng};
 
 pub async fn run(verb: &str, input: &Data, _rng: &mut Rng) -> Result<Data> {
+    if verb == "outline" {
+        return abke_policy::outline(input.get("text").text()?);
+    }
     let schema = input.get("schema").optional().map(Schema::from_data).transpose()?;
     let circuits = Circuits::from_data(input.get("circuits")).await?;
     let policy = Policy::parse_with_circuits(input.get("text").text()?, schema.as_ref(), &circuits)?;
