@@ -50,3 +50,14 @@ test("a folder that cannot be made is an error, not an answer", async () => {
   writeFileSync(join(root, "file"), "");
   await expectFailure(new FileLedger(join(root, "file")).claim("a"), "CONNECTION", "folder");
 });
+
+test("every rival for a binding gets the first value, whole, and it lasts", async () => {
+  const values = Array.from({ length: 10 }, (_, index) => String(index).repeat(64));
+  const answers = await Promise.all(values.map((value) => new FileLedger(root).bind("../id", value)));
+  expect(new Set(answers).size).toBe(1);
+  expect(values).toContain(answers[0]);
+  const ledger = new FileLedger(root);
+  expect([await ledger.bind("../id", "late"), await ledger.bind("other", "")]).toEqual([answers[0], ""]);
+  expect(readdirSync(root, { recursive: true }).filter((name) => name.endsWith(".draft"))).toEqual([]);
+  await expectFailure(ledger.bind("id", 5), "INVALID_ARGUMENT");
+});

@@ -1,7 +1,7 @@
 // What some tests need from the machine. Where one is missing, those tests are skipped and `npm test` says so.
 
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** @param {string[]} names the names that a program goes by */
@@ -15,6 +15,14 @@ const ifPresent = (path) => (existsSync(path) ? path : undefined);
 
 /** @param {string} path */
 const inShared = (path) => fileURLToPath(new URL(`../../../shared/${path}`, import.meta.url));
+
+/** Debian keeps the server's programs off PATH, in a folder for each version. */
+function postgresFolder() {
+  const versions = existsSync("/usr/lib/postgresql") ? readdirSync("/usr/lib/postgresql") : [];
+  const initdb =
+    versions.map((version) => `/usr/lib/postgresql/${version}/bin/initdb`).find(existsSync) ?? onPath("initdb");
+  return initdb && dirname(initdb);
+}
 
 const REQUIREMENTS = {
   chromium: {
@@ -31,6 +39,11 @@ const REQUIREMENTS = {
     locate: () => onPath("openssl"),
     tests: "the tests over TLS",
     remedy: "Install OpenSSL (apt install openssl)",
+  },
+  postgres: {
+    locate: postgresFolder,
+    tests: "the tests of the manual's ledger",
+    remedy: "Install PostgreSQL (apt install postgresql)",
   },
   vectors: {
     locate: () => ifPresent(process.env.ABKE_VECTORS ?? inShared("vectors")),

@@ -3,12 +3,28 @@
 import { webCrypto } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { deepFreeze } from "../engine/freeze.js";
-import { type CredentialData, HOLDER, type StatementData } from "../engine/operations/credentials.js";
-import { refuseOptions } from "../engine/options.js";
+import { type CredentialData, HOLDER, type StatementData, type TermsData } from "../engine/operations/credentials.js";
+import { checkOptions, refuseOptions } from "../engine/options.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
+import { type HolderSecret, holderSecretOption } from "./holder-secret.js";
 import { IssuerPublicKey } from "./issuer-public-key.js";
 import { callOn, madeByEngine } from "./suite.js";
+
+/**
+ * What an issuer has offered to certify.
+ *
+ * @example
+ * const { values, expires, subject } = await Credential.readOffer(gov, offer);
+ */
+export interface OfferedCredential<S extends Schema = Schema> {
+  /** The values that the credential will have. */
+  readonly values: Values<S>;
+  /** The last valid UTC day. */
+  readonly expires: string;
+  /** Who the issuer takes the holder to be, if it has pseudonyms. */
+  readonly subject: string | undefined;
+}
 
 /**
  * A blind issuance that waits for the issuer's response. It holds the credential's secrets, and cannot be stored.
@@ -17,19 +33,24 @@ import { callOn, madeByEngine } from "./suite.js";
  * const pending = await Credential.request(gov, offer);
  * const credential = await pending.finish(await post("/respond", pending.request));
  */
-export interface PendingCredential<S extends Schema = Schema> {
-  /** What to send to the issuer, for `issuer.respond`. */
+export interface PendingCredential<S extends Schema = Schema> extends OfferedCredential<S> {
+  /** What to send to the issuer, for `issuer.complete` or `issuer.respond`. */
   readonly request: Uint8Array<ArrayBuffer>;
-  /** The values that the issuer has offered to certify. */
-  readonly values: Values<S>;
-  /** The last valid UTC day. */
-  readonly expires: string;
   /**
    * Verifies the issuer's response. After a failure it may be called again.
    *
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`; `PEER_MISBEHAVED` if a signature is wrong
    */
   finish(response: Uint8Array): Promise<Credential<S>>;
+}
+
+function offerInput(issuer: unknown, offer: unknown, method: string): { key: Uint8Array; offer: Uint8Array } {
+  if (!(issuer instanceof IssuerPublicKey)) throw invalidArgument(`${method} takes an IssuerPublicKey first`);
+  return { key: bytesOf(issuer), offer: unpackStored(offer, "IssuanceOffer").bytes };
+}
+
+function offered<S extends Schema>({ values, expires, subject }: TermsData): OfferedCredential<S> {
+  return { values: deepFreeze(values as Values<S>), expires, subject: subject ?? undefined };
 }
 
 /**
@@ -49,10 +70,10 @@ export class Credential<S extends Schema = Schema> extends Stored {
   /** Not for callers: use `Credential.from` or `issuer.issue`. */
   constructor(data: CredentialData) {
     super(madeByEngine(data, "Credential.from"));
-    const { issuer, fields, values, expires, linked } = data;
+    const { issuer, fields, values, expires, linked, pseudonyms, revocationId } = data;
     this.issuer = new IssuerPublicKey(issuer);
     this.#fields = deepFreeze(fields);
-    this.#statement = deepFreeze({ values, expires, linked });
+    this.#statement = deepFreeze({ values, expires, linked, pseudonyms, revocationId });
   }
 
   /**
@@ -69,30 +90,47 @@ export class Credential<S extends Schema = Schema> extends Stored {
   }
 
   /**
+   * Reads what `issuer.offer` gave, for a holder who wants to see it before choosing a `holderSecret`.
+   *
+   * @example
+   * const { subject } = await Credential.readOffer(gov, offer);
+   * @throws `WRONG_AUTHORITY` for another issuer's offer; `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
+   */
+  static async readOffer<S extends Schema>(
+    issuer: IssuerPublicKey<S>,
+    offer: Uint8Array,
+  ): Promise<OfferedCredential<S>> {
+    refuseOptions(arguments[2], "Credential.readOffer");
+    const input = offerInput(issuer, offer, "Credential.readOffer");
+    return offered(await callOn(input.key, HOLDER.readOfferBlind, input));
+  }
+
+  /**
    * Answers `issuer.offer` with secrets that the issuer never sees, so that it cannot recognise a login.
    * Take `issuer` from where everyone does: a key made for one holder would identify them.
+   * An issuer with pseudonyms needs `holderSecret`, the same one at each renewal. Any other refuses it.
    *
    * @example
    * const pending = await Credential.request(gov, await post("/offer"));
    * const credential = await pending.finish(await post("/respond", pending.request));
    * @throws `WRONG_AUTHORITY` for another issuer's offer; `MALFORMED`, `UNSUPPORTED_VERSION`, `INVALID_ARGUMENT`
    */
-  static async request<S extends Schema>(issuer: IssuerPublicKey<S>, offer: Uint8Array): Promise<PendingCredential<S>> {
-    refuseOptions(arguments[2], "Credential.request");
-    if (!(issuer instanceof IssuerPublicKey))
-      throw invalidArgument("Credential.request takes an IssuerPublicKey first");
-    const key = bytesOf(issuer);
+  static async request<S extends Schema>(
+    issuer: IssuerPublicKey<S>,
+    offer: Uint8Array,
+    options?: { holderSecret?: HolderSecret },
+  ): Promise<PendingCredential<S>> {
+    const holderSecret = holderSecretOption(checkOptions(options, "Credential.request", ["holderSecret"]).holderSecret);
     const secret = webCrypto().getRandomValues(new Uint8Array(32));
-    const input = { key, offer: unpackStored(offer, "IssuanceOffer").bytes, secret };
-    const { request, values, expires } = await callOn(key, HOLDER.requestBlind, input);
+    const input = { ...offerInput(issuer, offer, "Credential.request"), secret, holderSecret };
+    const { request, ...terms } = await callOn(input.key, HOLDER.requestBlind, input);
     return {
       request,
-      values: deepFreeze(values as Values<S>),
-      expires,
+      ...offered<S>(terms),
       async finish(response) {
         refuseOptions(arguments[1], "finish");
         const { bytes } = unpackStored(response, "IssuanceResponse");
-        return new Credential(await callOn(key, HOLDER.finishBlind, { ...input, response: bytes }));
+        return new Credential(await callOn(input.key, HOLDER.finishBlind, { ...input, response: bytes }));
       },
     };
   }
@@ -117,8 +155,19 @@ export class Credential<S extends Schema = Schema> extends Stored {
     return this.#statement.linked;
   }
 
+  /** Whether it can show a pseudonym. That takes an issuer with pseudonyms, and a delegate never can. */
+  get pseudonyms(): boolean {
+    return this.#statement.pseudonyms;
+  }
+
+  /** What its issuer lists to revoke it, if the key is revocable. It means something only with `issuer.id`. */
+  get revocationId(): number | undefined {
+    return this.#statement.revocationId ?? undefined;
+  }
+
   /**
-   * Makes a credential with only these fields, the same expiry and no link. It needs no issuer.
+   * Makes a credential with only these fields, the same expiry and revocation id, and no link or pseudonym. It needs
+   * no issuer.
    * With `"elh"`, a holder and its delegates can recognise one another's logins.
    *
    * @example

@@ -43,6 +43,10 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
   readonly id: string;
   readonly curve: CurveName;
   readonly scheme: LoginScheme;
+  /** Whether its credentials can show a pseudonym. */
+  readonly pseudonyms: boolean;
+  /** Whether its credentials can be revoked. A server then needs a current `RevocationList` for it. */
+  readonly revocable: boolean;
 
   /** Not for callers: use `IssuerPublicKey.from` or `issuer.publicKey`. */
   constructor(data: IssuerKeyData) {
@@ -50,6 +54,8 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
     this.name = data.name;
     this.schema = deepFreeze(data.schema as S);
     this.id = toHex(data.id);
+    this.pseudonyms = data.pseudonyms;
+    this.revocable = data.revocable;
     ({ curve: this.curve, scheme: this.scheme } = suiteOf(data.bytes));
   }
 

@@ -1,86 +1,44 @@
 /** The party that certifies attributes. */
 
-import { type Bytes, toHex } from "../engine/bytes.js";
+import { toHex } from "../engine/bytes.js";
 import { now } from "../engine/clock.js";
-import { type AbkeError, invalidArgument } from "../engine/errors.js";
+import { invalidArgument } from "../engine/errors.js";
 import { LOGIN_CURVES, LOGIN_SCHEMES } from "../engine/generated/registry.js";
-import { type CurveName, curveOption } from "../engine/modules.js";
-import { ISSUER, type Issuance, type IssuerData } from "../engine/operations/credentials.js";
-import { checkOptions, choiceOption, integerOption, refuseOptions } from "../engine/options.js";
+import { curveOption } from "../engine/modules.js";
+import { type CredentialData, ISSUER, type Issuance, type IssuerData } from "../engine/operations/credentials.js";
+import { booleanOption, checkOptions, choiceOption, integerOption, refuseOptions } from "../engine/options.js";
 import { newHandle } from "../engine/runner.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { FlagName, Schema, Values } from "../policy/index.js";
 import { valuesArgument } from "../policy/values.js";
+import { claimLink, redeem, rememberOffer, withFreeId } from "./claims.js";
 import { Credential } from "./credential.js";
+import { holderSecretOption } from "./holder-secret.js";
+import type { IssueOptions, IssuerOptions, OfferOptions } from "./issuer-options.js";
 import { IssuerPublicKey } from "./issuer-public-key.js";
-import { claimIn, type Ledger, ledgerOption, rememberOffer, takeOffer } from "./ledger.js";
-import { callOn, isLarge, type LoginScheme, madeByEngine } from "./suite.js";
+import { type Ledger, ledgerOption, needLedger } from "./ledger.js";
+import { nextListTime, RevocationList, revokedIds } from "./revocation-list.js";
+import { callOn, isLarge, madeByEngine } from "./suite.js";
 
 /**
- * The choices of `Issuer.create`. All but the ledger are fixed in the key.
+ * What `issuer.complete` gives.
  *
  * @example
- * await Issuer.create({ name: "gov", schema: { born: "date" }, ledger: new MemoryLedger() });
+ * const { response, revocationId } = await issuer.complete(request);
+ * await db.insert({ person, keyId: issuer.publicKey.id, revocationId });
  */
-export interface IssuerOptions<S extends Schema = Schema> {
-  /** The name that visitors are shown, and that policies put before a field. */
-  name: string;
-  /** The fields of its credentials. */
-  schema: S;
-  /** `"bls12-381"` by default. */
-  curve?: CurveName;
-  /** `"elh"` by default. */
-  scheme?: LoginScheme;
-  /** Needed for links, and for blind issuance across processes. */
-  ledger?: Ledger;
-}
-
-/**
- * Ties together credentials from several issuers. Each must have authenticated the same subject.
- *
- * @example
- * await issuer.issue(values, { link: { federation: "eu-campus", subject: "DE/1234567", epoch: "2040" } });
- */
-export interface CredentialLink {
-  /** A name that the issuers have agreed on. */
-  federation: string;
-  /** Who the holder is, written alike by each issuer. */
-  subject: string;
-  /** An issuer's key signs once for each subject and epoch. */
-  epoch: string;
-}
-
-/**
- * The options of `issuer.issue`.
- *
- * @example
- * await issuer.issue(values, { expires: "2040-12-31" });
- */
-export interface IssueOptions {
-  /** The last valid UTC day, as `YYYY-MM-DD` or a `Date`, which stands for its whole day. One year on by default. */
-  expires?: string | Date;
-  /** Needs a ledger. */
-  link?: CredentialLink;
-}
-
-/**
- * The options of `issuer.offer`.
- *
- * @example
- * await issuer.offer(values, { expires: "2040-12-31", timeout: 60_000 });
- */
-export interface OfferOptions extends IssueOptions {
-  /** How long the holder has to answer, in ms. Ten minutes by default. */
-  timeout?: number;
+export interface Completion {
+  /** What to send to the holder, for `finish`. */
+  response: Uint8Array<ArrayBuffer>;
+  /** The new credential's, if the key is revocable. Store it with the key's id: under another key it is a stranger's. */
+  revocationId: number | undefined;
 }
 
 const OFFER_TIMEOUT_MS = 600_000;
+const DAY_MS = 86_400_000;
+const MAX_LIST_LIFE_MS = 3650 * DAY_MS;
 const LINK_PARTS = ["federation", "subject", "epoch"] as const;
-
-function spentLink(): AbkeError {
-  return invalidArgument("This key has already issued a credential with that link. Use a new epoch");
-}
 
 /**
  * An issuer's secret key. Whoever has it can make any credential, so keep it secret, and keep a copy.
@@ -97,11 +55,11 @@ export class Issuer<S extends Schema = Schema> extends Stored {
   private constructor(data: IssuerData, ledger: Ledger | undefined) {
     super(madeByEngine(data, "Issuer.create or Issuer.from"));
     this.publicKey = new IssuerPublicKey(data.publicKey);
-    this.#ledger = ledger;
+    this.#ledger = ledgerOption(ledger, this.publicKey);
   }
 
   /**
-   * Makes a new key. To rotate, make another with the same name and schema.
+   * Makes a new key. To rotate, make another with the same name, schema and ledger. Its flags may differ.
    *
    * @example
    * const issuer = await Issuer.create({ name: "uni", schema: { student: "flag" }, scheme: "ibe" });
@@ -109,7 +67,8 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    */
   static async create<const S extends Schema>(options: IssuerOptions<S>): Promise<Issuer<S>> {
     refuseOptions(arguments[1], "Issuer.create");
-    const given = checkOptions(options, "Issuer.create", ["name", "schema", "curve", "scheme", "ledger"]);
+    const known = ["name", "schema", "curve", "scheme", "pseudonyms", "revocable", "ledger"] as const;
+    const given = checkOptions(options, "Issuer.create", known);
     const { name, schema, scheme = "elh" } = given;
     if (typeof name !== "string") throw invalidArgument('Issuer.create needs a name, such as "gov"');
     if (!schema) throw invalidArgument('Issuer.create needs a schema, such as { born: "date" }');
@@ -117,8 +76,18 @@ export class Issuer<S extends Schema = Schema> extends Stored {
       curve: curveOption(given.curve, LOGIN_CURVES),
       scheme: choiceOption(scheme, "scheme", LOGIN_SCHEMES),
     };
-    const ledger = ledgerOption(given.ledger);
-    return new Issuer(await runnerFor({ large: true }).call(ISSUER.createIssuer, { name, schema }, suite), ledger);
+    const pseudonyms = booleanOption(given.pseudonyms, "pseudonyms");
+    const revocable = booleanOption(given.revocable, "revocable");
+    if (pseudonyms && scheme === "ibe")
+      throw invalidArgument('Pseudonyms need the "elh" scheme. An "ibe" issuer has none');
+    const ledger = ledgerOption(given.ledger, { pseudonyms });
+    if (!ledger && (pseudonyms || revocable)) {
+      throw invalidArgument(
+        `An issuer with ${pseudonyms ? "pseudonyms" : "revocation"} needs a ledger. Pass { ledger }`,
+      );
+    }
+    const input = { name, schema, pseudonyms, revocable };
+    return new Issuer(await runnerFor({ large: true }).call(ISSUER.createIssuer, input, suite), ledger);
   }
 
   /**
@@ -131,9 +100,8 @@ export class Issuer<S extends Schema = Schema> extends Stored {
   static async from<S extends Schema = Schema>(form: StoredForm, options?: { ledger?: Ledger }): Promise<Issuer<S>> {
     // `list.map(Issuer.from)` passes an index where the options go.
     const given = checkOptions(typeof options === "number" ? undefined : options, "Issuer.from", ["ledger"]);
-    const ledger = ledgerOption(given.ledger);
     const { bytes } = unpackStored(form, "Issuer");
-    return new Issuer(await callOn(bytes, ISSUER.readIssuer, { issuer: bytes }), ledger);
+    return new Issuer(await callOn(bytes, ISSUER.readIssuer, { issuer: bytes }), given.ledger);
   }
 
   /**
@@ -143,7 +111,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * @example
    * const credential = await issuer.issue({ born: "1990-04-01" }, { expires: "2040-12-31" });
    * @throws `INVALID_ARGUMENT`, naming the field, or for a link that is spent or has no ledger; `CONNECTION` if the
-   * ledger fails
+   * ledger fails; `LIMIT_EXCEEDED` if the key is running out of revocation ids
    */
   async issue<Own extends Schema>(
     // Naming the schema through `this` lets an issuer of any schema pass as a plain `Issuer`.
@@ -151,16 +119,22 @@ export class Issuer<S extends Schema = Schema> extends Stored {
     values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
     options?: IssueOptions,
   ): Promise<Credential<Own>> {
-    const input = this.#statement(values, checkOptions(options, "issue", ["expires", "link"]));
-    const { credential, link } = await callOn(input.issuer, ISSUER.issue, input);
-    // The claim comes last, so that a bad value cannot spend the link. Until then the credential has not left here.
+    const { holderSecret, ...rest } = checkOptions(options, "issue", ["expires", "link", "holderSecret"]);
+    const input = { ...this.#statement(values, rest), holderSecret: holderSecretOption(holderSecret) };
+    const withheld: CredentialData[] = [];
     try {
-      if (link && !(await this.#claim(link))) throw spentLink();
-    } catch (error) {
-      credential.bytes.fill(0);
-      throw error;
+      // The claims come last, so that a bad value cannot spend the link. Until then no credential has left here.
+      const { credential, link } = await withFreeId(this.#ledger, async () => {
+        const issued = await callOn(input.issuer, ISSUER.issue, input);
+        withheld.push(issued.credential);
+        return issued;
+      });
+      await claimLink(this.#ledger, link);
+      withheld.pop();
+      return new Credential(credential);
+    } finally {
+      for (const { bytes } of withheld) bytes.fill(0);
     }
-    return new Credential(credential);
   }
 
   /**
@@ -169,48 +143,85 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    *
    * @example
    * app.post("/offer", async (request, response) => response.end(await issuer.offer(request.user.attributes)));
-   * @throws `INVALID_ARGUMENT`, naming the field, or with `"ibe"`, where `issue` already hides logins from the issuer
+   * @throws `INVALID_ARGUMENT`, naming the field, or with `"ibe"`, where `issue` already hides logins from the issuer;
+   * `CONNECTION` if the ledger fails; `LIMIT_EXCEEDED` if the key is running out of revocation ids
    */
   async offer<Own extends Schema>(
     this: Issuer<Own>,
     values: NoInfer<Values<Own> | readonly FlagName<Own>[]>,
     options?: OfferOptions,
   ): Promise<Uint8Array<ArrayBuffer>> {
-    const { timeout = OFFER_TIMEOUT_MS, ...rest } = checkOptions(options, "offer", ["expires", "link", "timeout"]);
+    const given = checkOptions(options, "offer", ["expires", "link", "subject", "timeout"]);
+    const { timeout = OFFER_TIMEOUT_MS, subject, ...rest } = given;
+    if (subject !== undefined && typeof subject !== "string") throw invalidArgument("subject must be a string");
     const statement = this.#statement(values, rest);
     const deadline = statement.now + Math.ceil(integerOption(timeout, "timeout", 1) / 1000);
-    const input = { ...statement, deadline, inLedger: this.#ledger !== undefined };
-    const { offer, id } = await callOn(input.issuer, ISSUER.offerBlind, input);
+    const input = { ...statement, deadline, subject, inLedger: this.#ledger !== undefined };
+    const { offer, id } = await withFreeId(this.#ledger, () => callOn(input.issuer, ISSUER.offerBlind, input));
     if (!input.inLedger) rememberOffer(toHex(id), deadline, statement.now);
     return offer;
   }
 
   /**
-   * Checks a holder's request and signs it. An offer is signed once, so a retry starts from a new offer.
+   * Checks a holder's request and signs it. An offer is signed once. If the ledger fails, nothing is signed, and this
+   * process takes the same request again.
    *
    * @example
-   * app.post("/respond", express.raw(), async (request, response) => response.end(await issuer.respond(request.body)));
+   * const { response, revocationId } = await issuer.complete(request.body);
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`; `WRONG_AUTHORITY` for another key's offer; `PEER_MISBEHAVED` for a
-   * changed offer or a wrong proof; `EXPIRED`; `INVALID_ARGUMENT` for a spent offer or link; `CONNECTION` if the
-   * ledger fails
+   * changed offer or a wrong proof; `EXPIRED`; `INVALID_ARGUMENT` for a spent offer or link, or if the subject or the
+   * holder's secret is enrolled with another; `CONNECTION` if the ledger fails
    */
-  async respond(request: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
-    refuseOptions(arguments[1], "respond");
+  async complete(request: Uint8Array): Promise<Completion> {
+    refuseOptions(arguments[1], "complete");
     const { bytes } = unpackStored(request, "IssuanceRequest");
     const [issuer, suite, handle] = [bytesOf(this), this.publicKey, newHandle()];
     const runner = runnerFor({ large: isLarge(issuer) });
     try {
       const claims = await runner.call(ISSUER.checkBlind, { issuer, request: bytes, now: now(), handle }, suite);
-      if (!(claims.offerInLedger ? await this.#claim(claims.offer) : takeOffer(toHex(claims.offer)))) {
-        throw invalidArgument("This offer is spent, or another process made it with no ledger. Ask for a new offer");
-      }
-      if (claims.link && !(await this.#claim(claims.link))) throw spentLink();
-      return await runner.call(ISSUER.signBlind, { handle }, suite);
+      await redeem(this.#ledger, claims);
+      const response = await runner.call(ISSUER.signBlind, { handle }, suite);
+      return { response, revocationId: claims.revocationId ?? undefined };
     } catch (error) {
       // A runner that has died took the state with it.
       runner.call(ISSUER.discardBlind, { handle }, suite).catch(() => {});
       throw error;
     }
+  }
+
+  /**
+   * The `response` of `complete`, for an issuer that is not revocable.
+   *
+   * @example
+   * app.post("/respond", express.raw(), async (request, response) => response.end(await issuer.respond(request.body)));
+   * @throws `INVALID_ARGUMENT` if the key is revocable, since the id would be lost; and as `complete` does
+   */
+  async respond(request: Uint8Array): Promise<Uint8Array<ArrayBuffer>> {
+    refuseOptions(arguments[1], "respond");
+    if (this.publicKey.revocable) {
+      throw invalidArgument("This issuer is revocable, so use complete, and store the revocationId that it gives");
+    }
+    return (await this.complete(request)).response;
+  }
+
+  /**
+   * Signs the list of this key's revoked credentials. It replaces the last list, so give every revoked id whose
+   * credential has not expired, in any order. Publish a new one before it lapses, even if nothing has changed.
+   *
+   * @example
+   * const list = await issuer.revocationList([stolen.revocationId], { validFor: 86_400_000 });
+   * @throws `INVALID_ARGUMENT`, also if the key is not revocable; `LIMIT_EXCEEDED` past 250,000 ids
+   */
+  async revocationList(
+    ids: Iterable<number>,
+    options?: { /** How long the list counts, in ms. A day by default. */ validFor?: number },
+  ): Promise<RevocationList> {
+    const { validFor = DAY_MS } = checkOptions(options, "revocationList", ["validFor"]);
+    const life = integerOption(validFor, "validFor", 1, MAX_LIST_LIFE_MS);
+    const input = { issuer: bytesOf(this), ids: revokedIds(ids), madeAt: nextListTime(this.publicKey.id) };
+    return new RevocationList(
+      await callOn(input.issuer, ISSUER.writeList, { ...input, lapsesAt: input.madeAt + life }),
+    );
   }
 
   #statement(values: unknown, { expires, link }: IssueOptions): Issuance {
@@ -221,8 +232,8 @@ export class Issuer<S extends Schema = Schema> extends Stored {
       const parts = checkOptions(link, "link", LINK_PARTS);
       const bad = LINK_PARTS.find((part) => typeof parts[part] !== "string" || !parts[part]);
       if (bad) throw invalidArgument(`link.${bad} must be a string that is not empty`);
-      this.#needLedger();
     }
+    if (link !== undefined || this.publicKey.pseudonyms || this.publicKey.revocable) needLedger(this.#ledger);
     const parts = link && LINK_PARTS.map((part) => link[part]);
     return {
       issuer: bytesOf(this),
@@ -231,14 +242,5 @@ export class Issuer<S extends Schema = Schema> extends Stored {
       link: parts,
       now: now(),
     };
-  }
-
-  #needLedger(): Ledger {
-    if (this.#ledger) return this.#ledger;
-    throw invalidArgument("This issuance needs a ledger. Pass { ledger } to Issuer.create or Issuer.from");
-  }
-
-  #claim(id: Bytes): Promise<boolean> {
-    return claimIn(this.#needLedger(), toHex(id));
   }
 }

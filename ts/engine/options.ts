@@ -40,6 +40,12 @@ export function integerOption(value: unknown, name: string, min: number, max = M
   throw invalidArgument(`${name} must be a whole number from ${min} to ${max}`);
 }
 
+/** A switch that is off unless it is given. */
+export function booleanOption(value: unknown, name: string): boolean {
+  if (value === undefined || typeof value === "boolean") return value === true;
+  throw invalidArgument(`${name} must be true or false`);
+}
+
 export function choiceOption<Name extends string>(value: unknown, option: string, names: readonly Name[]): Name {
   const choice = names.find((name) => name === value);
   if (!choice) throw invalidArgument(`${option} must be one of ${names.map((name) => `"${name}"`).join(", ")}`);

@@ -1,5 +1,7 @@
 //! The curve's batch calls, in slices.
 
+use std::collections::BTreeSet;
+
 use abke_curves::Group;
 use abke_wire::{Reader, Result, in_slices, try_in_slices};
 use subtle::Choice;
@@ -68,6 +70,11 @@ impl<G: Group> Bases<G> {
             }
         }
     }
+}
+
+/// Whether no two of these public points are equal.
+pub(crate) fn are_distinct<G: Group>(points: &[G]) -> bool {
+    G::encode(points).chunks(G::BYTES).collect::<BTreeSet<_>>().len() == points.len()
 }
 
 /// Whether two lists are equal, without showing where they differ.

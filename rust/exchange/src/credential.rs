@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use abke_curves::Scalar;
-use abke_wire::{Code, Kind, Result, Rng, Writer, seal_stored};
+use abke_wire::{Code, Kind, Result, Rng, Writer};
 
 use crate::ase::{Ase, Key};
 use crate::batch::Origin;
@@ -43,10 +43,9 @@ impl<A: Ase> Credential<A> {
     pub async fn to_stored(&self) -> Vec<u8> {
         let mut key = Writer::new();
         self.key.write(&mut key).await;
-        seal_stored(Kind::Credential, A::SUITE, |writer| {
-            self.issuer.write(writer);
+        self.issuer.seal(Kind::Credential, |writer| {
             self.fields.iter().for_each(|&held| _ = writer.bool(held));
-            self.statement.write(writer);
+            self.statement.write(writer, &self.issuer);
             writer.raw(&key.finish());
         })
     }
@@ -76,7 +75,7 @@ impl<A: Ase> Credential<A> {
         fields.filter(|(_, held)| **held).map(|(field, _)| field.name.as_str())
     }
 
-    /// A credential with only these fields, the same expiry and no link.
+    /// A credential with only these fields, the same expiry and revocation id, and no link or pseudonym.
     pub async fn delegate(&self, names: &[&str], rng: &mut Rng) -> Result<Self> {
         let mut delegate = self.project(names)?;
         // Without this, two delegates would share g, h and u, and could pool their fields.

@@ -9,6 +9,7 @@ mod batch;
 pub mod blind;
 pub mod bls;
 mod credential;
+mod features;
 pub mod handshake;
 mod identity;
 mod issuer;
@@ -16,12 +17,15 @@ mod issuer_key;
 pub mod limits;
 mod memo;
 mod program;
+pub mod pseudonym;
+pub mod revocation;
 mod statement;
 #[cfg(test)]
 mod tests;
 
 pub use batch::Origin;
 pub use credential::Credential;
+pub use features::Features;
 pub use identity::{ServerIdentity, ServerKey};
 pub use issuer::Issuer;
 pub use issuer_key::{IssuerKey, Keyring};

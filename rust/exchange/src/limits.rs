@@ -10,3 +10,13 @@ pub const LOGIN_ISSUERS: Limit = Limit { counts: "issuers in a login", max: 16 }
 pub const KEYS_OF_AN_ISSUER: Limit = Limit { counts: "keys of one issuer", max: 4 };
 /// The whole offer, as it is sent.
 pub const OFFER_BYTES: Limit = Limit { counts: "bytes in an offer", max: 320 * 1024 };
+/// The string that tells an issuer's holders apart.
+pub const SUBJECT_BYTES: Limit = Limit { counts: "bytes in a subject", max: 1024 };
+/// The origin that a pseudonym is for.
+pub const SITE_BYTES: Limit = Limit { counts: "bytes in a pseudonym's site", max: 512 };
+/// The text that a pseudonym is for.
+pub const TOPIC_BYTES: Limit = Limit { counts: "bytes in a pseudonym's topic", max: 256 };
+/// The length of one revocation list.
+pub const REVOKED_IDS: Limit = Limit { counts: "ids in a revocation list", max: 250_000 };
+/// The longest list takes a little under this, with its frame.
+pub const REVOCATION_LIST_BYTES: Limit = Limit { counts: "bytes in a revocation list", max: 256 * 1024 };

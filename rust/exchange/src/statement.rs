@@ -3,11 +3,12 @@
 use abke_curves::Curve;
 use abke_policy::login::Layout;
 use abke_policy::{Schema, Values, calendar};
-use abke_wire::{Code, Data, Digest, Hash, Reader, Result, Writer};
+use abke_wire::{Code, Data, Digest, Hash, Reader, Result, Rng, Writer};
 use zeroize::Zeroizing;
 
-use crate::IssuerKey;
 use crate::ase::Bits;
+use crate::revocation::{ID_BITS, random_id};
+use crate::{Features, IssuerKey};
 
 /// The link of (federation, subject, epoch), in NFC. Every issuer gets the same one, with no talk among them.
 pub fn link_digest(parts: &[&str]) -> Digest {
@@ -27,6 +28,10 @@ pub struct Statement {
     pub expires: i64,
     /// See [`link_digest`].
     pub link: Option<Digest>,
+    /// Whether it comes with y. A delegate does not, since whoever has y's secret learns the holder's k for good.
+    pub has_pseudonym: bool,
+    /// What its issuer would list to revoke it. A delegate keeps it.
+    pub revocation_id: Option<u32>,
 }
 
 impl Statement {
@@ -40,7 +45,19 @@ impl Statement {
         let refusal =
             || Code::InvalidArgument.error("expires must be a Date or a YYYY-MM-DD string, from 1900 to 2200");
         let expires = expires.filter(|day| calendar::DATES.contains(day)).ok_or_else(refusal)?;
-        Ok(Self { values: Values::from_data(Some(schema), values)?, expires, link })
+        Ok(Self {
+            values: Values::from_data(Some(schema), values)?,
+            expires,
+            link,
+            has_pseudonym: false,
+            revocation_id: None,
+        })
+    }
+
+    /// Adds what this key's features call for.
+    pub fn under<C: Curve>(self, issuer: &IssuerKey<C>, rng: &mut Rng) -> Self {
+        let Features { pseudonyms, revocable } = issuer.features();
+        Self { has_pseudonym: pseudonyms, revocation_id: revocable.then(|| random_id(rng)), ..self }
     }
 
     /// The expiry as `YYYY-MM-DD`.
@@ -48,9 +65,15 @@ impl Statement {
         calendar::format_date(self.expires)
     }
 
-    pub(crate) fn write(&self, writer: &mut Writer) {
+    pub(crate) fn write<C: Curve>(&self, writer: &mut Writer, issuer: &IssuerKey<C>) {
         self.values.write(writer);
         writer.u64(self.expires as u64).option(self.link.as_ref(), |writer, link| _ = writer.raw(link));
+        if issuer.features().pseudonyms {
+            writer.bool(self.has_pseudonym);
+        }
+        if let Some(id) = self.revocation_id {
+            writer.u32(id);
+        }
     }
 
     /// Reads a statement about just these fields.
@@ -64,23 +87,38 @@ impl Statement {
         if !fits || !calendar::DATES.contains(&expires) {
             return Err(reader.malformed("its values or its expiry do not fit its fields"));
         }
-        Ok(Self { values, expires, link })
+        let has_pseudonym = issuer.features().pseudonyms && reader.bool()?;
+        let revocation_id = issuer.features().revocable.then(|| reader.u32()).transpose()?;
+        if revocation_id.is_some_and(|id| id >> ID_BITS != 0) {
+            return Err(reader.malformed("its revocation id is out of range"));
+        }
+        Ok(Self { values, expires, link, has_pseudonym, revocation_id })
     }
 
     /// What a delegate of these fields may say.
     pub(crate) fn keep(&self, names: &[&str]) -> Self {
-        Self { values: self.values.keep(names), expires: self.expires, link: None }
+        Self { values: self.values.keep(names), link: None, has_pseudonym: false, ..*self }
     }
 
-    /// The bits of a credential with these fields: the reserved one, the expiry, the fields, and the serial if linked.
+    /// The bits of a credential with these fields: the reserved one, the expiry, the fields, the serial if linked,
+    /// y and the revocation id.
     pub(crate) fn bits<C: Curve>(&self, issuer: &IssuerKey<C>, fields: &[bool]) -> Result<Bits> {
         let layout = issuer.layout();
         let serial = self.link.map(|link| Hash::new("abke v1 serial").part(&link).finish());
-        let all = Zeroizing::new(layout.encode(&self.values, self.expires, serial.as_ref())?);
+        let mut all = Zeroizing::new(layout.encode(&self.values, self.expires, serial.as_ref())?);
+        if self.revocation_id.is_some() != issuer.features().revocable {
+            return Err(Code::Internal.error("A statement was made for another key"));
+        }
+        all.extend(issuer.pseudonym_bit().map(|_| true));
+        all.extend(self.revocation_id.iter().flat_map(|id| (0..ID_BITS).map(move |place| id >> place & 1 == 1)));
 
         let mut held = vec![false; all.len()];
         held[Layout::HEADER].fill(true);
         held[layout.serial()].fill(serial.is_some());
+        held[issuer.revocation_bits()].fill(true);
+        if let Some(y) = issuer.pseudonym_bit() {
+            held[y] = self.has_pseudonym;
+        }
         for (index, &is_held) in fields.iter().enumerate() {
             held[layout.field(index)].fill(is_held);
         }

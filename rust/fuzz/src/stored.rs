@@ -4,6 +4,8 @@ use abke_abe::{Authority, Context, PublicKey, RetrievalKey, SecretKey, Transform
 use abke_curves::{Bls12_381, Bn254, Curve};
 use abke_exchange::ase::{Ase, Elh, Ibe};
 use abke_exchange::blind::Applicant;
+use abke_exchange::pseudonym::HolderSecret;
+use abke_exchange::revocation::RevocationList;
 use abke_exchange::{Credential, Issuer, Keyring, ServerIdentity, ServerKey};
 use abke_wire::{CurveId, Hash, Kind, Preamble, Reader, Result, SchemeId, block_on};
 
@@ -57,6 +59,13 @@ async fn rewrite<C: Curve>(context: &Context<C>, kind: Kind, scheme: SchemeId, s
         Kind::RetrievalKey => RetrievalKey::from_bytes(context, stored).await?.to_bytes(),
         Kind::ServerIdentity => ServerIdentity::from_stored(stored)?.to_stored(),
         Kind::ServerKey => ServerKey::from_stored(stored)?.to_stored(),
+        Kind::HolderSecret => HolderSecret::from_stored(stored)?.to_stored(),
+        Kind::RevocationList => {
+            let suite = if scheme == SchemeId::Ibe { Ibe::<C>::SUITE } else { Elh::<C>::SUITE };
+            let list = RevocationList::from_stored(stored, suite)?;
+            assert!(list.ids()?.is_sorted_by(|a, b| a < b));
+            list.to_stored(suite)
+        }
         Kind::IssuanceOffer | Kind::IssuanceRequest | Kind::IssuanceResponse => {
             read_issuance::<C>(kind, stored).await.map(|()| stored.to_vec())?
         }
@@ -85,7 +94,7 @@ async fn read_issuance<C: Curve>(kind: Kind, message: &[u8]) -> Result<()> {
     };
     let issuer = Issuer::<Elh<C>>::from_stored(&fixture(Kind::Issuer), &Keyring::new(0)).unwrap();
     match kind {
-        Kind::IssuanceOffer => Applicant::new(issuer.key().clone(), message, &[0; 32]).await.map(drop),
+        Kind::IssuanceOffer => Applicant::new(issuer.key().clone(), message, &[0; 32], None).await.map(drop),
         Kind::IssuanceRequest => {
             issuer.check_request(message, 0).await?;
             assert!(message == fixture(kind), "a changed request is accepted");
@@ -93,7 +102,7 @@ async fn read_issuance<C: Curve>(kind: Kind, message: &[u8]) -> Result<()> {
         }
         _ => {
             let offer = fixture(Kind::IssuanceOffer);
-            let applicant = Applicant::new(issuer.key().clone(), &offer, &[0; 32]).await.unwrap();
+            let applicant = Applicant::new(issuer.key().clone(), &offer, &[0; 32], None).await.unwrap();
             applicant.finish(message, &mut rng("batch")).await.map(|_| panic!("another request's response is accepted"))
         }
     }

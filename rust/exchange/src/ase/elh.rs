@@ -92,6 +92,7 @@ impl<C: Curve> Ase for Elh<C> {
 
     const ID: SchemeId = SchemeId::Elh;
     const HAS_SERIAL: bool = false;
+    const HAS_PSEUDONYMS: bool = true;
     const HEADER_BYTES: usize = 2 * C::G1::BYTES;
 
     fn elements(bits: usize) -> usize {
@@ -122,6 +123,15 @@ impl<C: Curve> Ase for Elh<C> {
         let secret = ElhSecret::random(&elements, bits.values().len(), rng);
         elements.extend(secret.bit_elements(bits.values(), &C::Scalar::ONE).await);
         Ok((elements, secret))
+    }
+
+    fn embed_ratio(elements: &mut [C::G1], secret: &mut Self::Secret, place: usize, k: &C::Scalar) {
+        secret.logs[place] = *k * secret.logs[0];
+        elements[FIRST_BIT + place] = elements[FIRST_BIT] * *k;
+    }
+
+    fn ratio(secret: &Self::Secret, place: usize) -> Option<Zeroizing<C::Scalar>> {
+        Some(Zeroizing::new(secret.logs[place] * secret.logs[0].invert()))
     }
 
     async fn secret_matches(key: &Key<Self>, _: &MasterKey<C>, _: &mut Rng) -> Result<bool> {

@@ -5,7 +5,7 @@ use abke_wire::{Code, Digest, Hash, Reader, Result, Rng, Suite, Writer};
 use subtle::Choice;
 
 use super::ibe::Identities;
-use super::{Ase, ScalarOf};
+use super::{Ase, G1, ScalarOf};
 use crate::batch::{self, Origin};
 use crate::bls::{self, Signed, SigningKeys, VerifyingKeys};
 
@@ -171,6 +171,16 @@ impl<A: Ase> Key<A> {
             return Err(Code::InvalidArgument.error(format!("This master key certifies only {} bits", master.bits)));
         }
         let (elements, holder_secret) = A::generate(master, bits, link, rng).await?;
+        Self::signed(secret, bits, elements, holder_secret).await
+    }
+
+    /// The key of what [`Ase::generate`] gave.
+    pub(crate) async fn signed(
+        secret: &MasterSecret<A::Curve>,
+        bits: &Bits,
+        elements: Vec<G1<A>>,
+        holder_secret: A::Secret,
+    ) -> Result<Self> {
         let signatures = secret.0.sign(&A::messages(&bits.indices, &elements)).await?;
         let public = PublicKey { indices: bits.indices.clone(), elements, signatures };
         Ok(Self { public, bits: bits.values.clone(), secret: holder_secret })

@@ -51,6 +51,8 @@ pub trait Ase: Sized + 'static {
     /// Whether credentials are linked by serial bits, which the circuit compares. If not, it is by a common element
     /// of their public keys, which all of a login's keys must then be unlinked alike to keep.
     const HAS_SERIAL: bool;
+    /// Whether a key can carry its holder's k, as the ratio of a bit's element to the first bit's.
+    const HAS_PSEUDONYMS: bool = false;
     /// The length of [`Encapsulation::header`].
     const HEADER_BYTES: usize;
 
@@ -73,6 +75,14 @@ pub trait Ase: Sized + 'static {
         link: Option<&Digest>,
         rng: &mut Rng,
     ) -> Result<(Vec<G1<Self>>, Self::Secret)>;
+
+    /// Makes the element of the bit at `place` k times that of the first. Both bits are 1. See [`Self::HAS_PSEUDONYMS`].
+    fn embed_ratio(_elements: &mut [G1<Self>], _secret: &mut Self::Secret, _place: usize, _k: &ScalarOf<Self>) {}
+
+    /// The k that [`Self::embed_ratio`] was given.
+    fn ratio(_secret: &Self::Secret, _place: usize) -> Option<Zeroizing<ScalarOf<Self>>> {
+        None
+    }
 
     /// Whether each secret belongs to its public part and its bit.
     async fn secret_matches(key: &Key<Self>, master: &MasterKey<Self::Curve>, rng: &mut Rng) -> Result<bool>;

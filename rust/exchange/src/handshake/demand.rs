@@ -30,6 +30,9 @@ impl<C: Curve> Issuers<C> {
             if key.master().suite() != suite {
                 return Err(refuse("has another scheme than the server's other issuers"));
             }
+            if key.features().revocable {
+                return Err(Code::UnsupportedVersion.error("A revocable key cannot serve a version 1 login"));
+            }
             if alternatives.iter().any(|other| other.schema() != key.schema()) {
                 return Err(refuse("is listed with two schemas. Keys of one name must have the same schema"));
             }

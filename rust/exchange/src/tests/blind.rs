@@ -45,12 +45,13 @@ impl<C: Curve> Issuance<C> {
     async fn new() -> Self {
         let mut rng = rng("blind");
         let issuer = issuer("gov", &mut rng).await;
-        let terms = Terms { statement: statement(&issuer, json!({}), None), deadline: NOW, in_ledger: true };
+        let terms =
+            Terms { statement: statement(&issuer, json!({}), None), deadline: NOW, in_ledger: true, subject: None };
         Self { offer: issuer.offer(&terms, &mut rng).unwrap().0, issuer, rng }
     }
 
     async fn applicant<'a>(&self, offer: &'a [u8], seed: u8) -> Applicant<'a, C> {
-        Applicant::new(self.issuer.key().clone(), offer, &[seed; 32]).await.unwrap()
+        Applicant::new(self.issuer.key().clone(), offer, &[seed; 32], None).await.unwrap()
     }
 
     async fn check(&self, request: &[u8], now: i64) -> Result<ProvenRequest<C>> {
@@ -82,7 +83,7 @@ async fn an_issuer_recognises_logins_only_after_simple_issuance<C: Curve>() {
     let simple = this.issuer.issue(minor(), &mut coins()).await.unwrap();
     assert!(recognises(&kept, simple.key.unlink(&99.into()).await.public()));
 
-    let terms = Terms { statement: minor(), deadline: NOW, in_ledger: false };
+    let terms = Terms { statement: minor(), deadline: NOW, in_ledger: false, subject: None };
     let (offer, _) = this.issuer.offer(&terms, &mut coins()).unwrap();
     let applicant = this.applicant(&offer, 1).await;
     let request = applicant.request(&mut rng("holder")).await;
@@ -97,8 +98,12 @@ async fn an_issuer_recognises_logins_only_after_simple_issuance<C: Curve>() {
 
 async fn other_values_get_no_signature<C: Curve>() {
     let mut this = Issuance::<C>::new().await;
-    let terms =
-        Terms { statement: statement(&this.issuer, json!({ "adult": true }), None), deadline: NOW, in_ledger: true };
+    let terms = Terms {
+        statement: statement(&this.issuer, json!({ "adult": true }), None),
+        deadline: NOW,
+        in_ledger: true,
+        subject: None,
+    };
     let (wanted, _) = this.issuer.offer(&terms, &mut this.rng).unwrap();
     let mac = &this.offer[this.offer.len() - 48..this.offer.len() - 16];
     let forged = reseal(&wanted, |contents| _ = contents.splice(contents.len() - 32.., mac.iter().copied()));
@@ -155,7 +160,12 @@ async fn a_late_request_gets_no_signature<C: Curve>() {
 async fn claims_follow_the_nonce_and_the_link<C: Curve>() {
     let mut this = Issuance::<C>::new().await;
     let link = link_digest(&["eu", "alice", "2030"]);
-    let terms = Terms { statement: statement(&this.issuer, json!({}), Some(link)), deadline: NOW, in_ledger: true };
+    let terms = Terms {
+        statement: statement(&this.issuer, json!({}), Some(link)),
+        deadline: NOW,
+        in_ledger: true,
+        subject: None,
+    };
     let offers = [(); 2].map(|()| this.issuer.offer(&terms, &mut this.rng).unwrap());
     assert_ne!(offers[0].1, offers[1].1);
     for (seed, (offer, id)) in [(1, &offers[0]), (2, &offers[0]), (3, &offers[1])] {
@@ -181,7 +191,7 @@ async fn damaged_messages_are_refused<C: Curve>() {
     let response = this.check(&request, NOW).await.unwrap().sign().await.unwrap();
     for _ in 0..40 {
         let offer = reseal(&this.offer, |contents| damage(contents, rng));
-        if let Ok(applicant) = Applicant::new(this.issuer.key().clone(), &offer, &[1; 32]).await {
+        if let Ok(applicant) = Applicant::new(this.issuer.key().clone(), &offer, &[1; 32], None).await {
             assert_fails(this.check(&applicant.request(rng).await, NOW).await, Code::PeerMisbehaved, "other terms");
         }
         let damaged = reseal(&request, |contents| damage(contents, rng));

@@ -25,6 +25,9 @@ pub(crate) use suites;
 mod ase;
 mod blind;
 mod credentials;
+mod enrolment;
+mod features;
+mod lists;
 
 use std::rc::Rc;
 
@@ -33,7 +36,9 @@ use abke_wire::{Code, Data, Digest, Hash, Result, Rng};
 use serde_json::{Value, json};
 
 use crate::ase::Ase;
-use crate::{Credential, Issuer, Keyring, Statement};
+use crate::pseudonym::HolderSecret;
+use crate::revocation::Validity;
+use crate::{Credential, Features, Issuer, Keyring, Statement};
 
 /// 2030-01-01T12:00:00Z.
 pub(crate) const NOW: i64 = 1_893_499_200;
@@ -55,16 +60,34 @@ pub(crate) fn keyring<A: Ase>() -> Keyring<A::Curve> {
 
 /// An issuer of the flags `adult` and `student`, and a small number.
 pub(crate) async fn issuer<A: Ase>(name: &str, rng: &mut Rng) -> Issuer<A> {
-    let schema = json!({ "adult": "flag", "student": "flag", "level": { "type": "uint", "bits": 3 } });
-    Issuer::create(name, Schema::from_data(&Data::from(&schema)).unwrap(), rng).await.unwrap()
+    issuer_with(name, Features::default(), rng).await
 }
 
-/// `values` may leave out `level`, and may have `expires`.
+pub(crate) const PSEUDONYMS: Features = Features { pseudonyms: true, revocable: false };
+pub(crate) const REVOCABLE: Features = Features { pseudonyms: false, revocable: true };
+pub(crate) const BOTH: Features = Features { pseudonyms: true, revocable: true };
+
+/// From a minute before [`NOW`] until a minute after.
+pub(crate) const CURRENT: Validity = Validity { made: (NOW as u64 - 60) * 1000, lapses: (NOW as u64 + 60) * 1000 };
+
+pub(crate) fn holder(name: &str) -> HolderSecret {
+    HolderSecret::create(&mut rng(name))
+}
+
+pub(crate) async fn issuer_with<A: Ase>(name: &str, features: Features, rng: &mut Rng) -> Issuer<A> {
+    let schema = json!({ "adult": "flag", "student": "flag", "level": { "type": "uint", "bits": 3 } });
+    Issuer::create_with(name, Schema::from_data(&Data::from(&schema)).unwrap(), features, rng).await.unwrap()
+}
+
+/// `values` may leave out `level`, and may have `expires` and a revocation `id`.
 pub(crate) fn statement<A: Ase>(issuer: &Issuer<A>, mut values: Value, link: Option<Digest>) -> Statement {
     let fields = values.as_object_mut().unwrap();
     fields.entry("level").or_insert(json!(0));
     let expires = Data::from(&fields.remove("expires").unwrap_or_default());
-    Statement::new(issuer.key().schema(), &Data::from(&values), &expires, link, NOW).unwrap()
+    let id = fields.remove("id").map(|id| id.as_u64().unwrap() as u32);
+    let statement = Statement::new(issuer.key().schema(), &Data::from(&values), &expires, link, NOW).unwrap();
+    let statement = statement.under(issuer.key(), &mut rng("revocation id"));
+    Statement { revocation_id: id.or(statement.revocation_id), ..statement }
 }
 
 pub(crate) async fn issue<A: Ase>(issuer: &Issuer<A>, values: Value, rng: &mut Rng) -> Rc<Credential<A>> {

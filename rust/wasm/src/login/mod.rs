@@ -10,6 +10,8 @@ mod client;
 mod describe;
 mod issuance;
 #[cfg(feature = "login")]
+mod revocation;
+#[cfg(feature = "login")]
 mod server;
 
 use abke_exchange::ase::{Elh, Ibe};
@@ -38,6 +40,8 @@ pub async fn run(verb: &str, scheme: &str, input: &Data, rng: &mut Rng) -> Resul
 
         #[cfg(feature = "login")]
         "offerBlind" => issuance::offer_blind(input, rng),
+        "loadHolderSecret" => issuance::load_holder_secret(input, rng),
+        "readOfferBlind" => issuance::read_offer_blind(input),
         "requestBlind" => issuance::request_blind(input, rng).await,
         #[cfg(feature = "login")]
         "checkBlind" => issuance::check_blind(input).await,
@@ -85,6 +89,12 @@ async fn run_in<A: LoginScheme>(verb: &str, input: &Data, circuits: &Circuits, r
         "issue" => issuance::issue::<A>(input, rng).await,
         "readCredential" => issuance::read_credential::<A>(input, rng).await,
         "delegate" => issuance::delegate::<A>(input, rng).await,
+        #[cfg(feature = "login")]
+        "writeList" => revocation::write::<A>(input),
+        #[cfg(feature = "login")]
+        "readList" => revocation::read::<A>(input),
+        #[cfg(feature = "login")]
+        "verifyList" => revocation::verify::<A>(input),
 
         #[cfg(feature = "login")]
         "cost" => server::cost(server::issuers::<A>(input)?, input, circuits).await,
