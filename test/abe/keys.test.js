@@ -152,7 +152,7 @@ describe.each(KINDS)("a stored %s", (kind) => {
     for (const damaged of [bytes.subarray(0, -1), bytes.subarray(0, 9), bytes.with(7, 1), new Uint8Array(), "hello"]) {
       expect(await codeOf(CLASSES[kind].from(damaged))).toBe("MALFORMED");
     }
-    expect(await codeOf(CLASSES[kind].from(bytes.with(4, 2)))).toBe("UNSUPPORTED_VERSION");
+    expect(await codeOf(CLASSES[kind].from(bytes.with(4, 3)))).toBe("UNSUPPORTED_VERSION");
     expect(await codeOf(CLASSES[kind].from(undefined))).toBe("INVALID_ARGUMENT");
     for (const other of KINDS.filter((other) => other !== kind)) {
       const both = new RegExp(`${other}.*${kind}`);
@@ -162,8 +162,8 @@ describe.each(KINDS)("a stored %s", (kind) => {
 
   test("refuses options, but not the index that map adds", async () => {
     const forms = [stored[kind].toBytes(), stored[kind].toText()];
-    const loading = CLASSES[kind].from(forms[0], { id: "trusted" });
-    await expect(loading).rejects.toMatchObject(refusal("INVALID_ARGUMENT", /no option "id"/));
+    const loading = CLASSES[kind].from(forms[0], { trusted: true });
+    await expect(loading).rejects.toMatchObject(refusal("INVALID_ARGUMENT", /no option "trusted"/));
     expect((await Promise.all(forms.map(CLASSES[kind].from))).map(String)).toEqual([`[${kind}]`, `[${kind}]`]);
   });
 

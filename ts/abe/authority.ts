@@ -1,23 +1,25 @@
 /** The party that issues keys. */
 
+import { now } from "../engine/clock.js";
 import { invalidArgument } from "../engine/errors.js";
 import { ENCRYPTION_SCHEMES } from "../engine/generated/registry.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
 import { ABE, type AuthorityData } from "../engine/operations/abe.js";
-import { checkOptions, choiceOption, refuseOptions } from "../engine/options.js";
+import { checkOptions, choiceOption, integerOption, refuseOptions } from "../engine/options.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { FlagName, Schema, Values } from "../policy/index.js";
 import { valuesArgument } from "../policy/values.js";
+import type { Amended, Amendment } from "./amendment.js";
 import { SecretKey } from "./keys.js";
 import { AuthorityPublicKey, EncryptionKey } from "./public-key.js";
 import { type EncryptionScheme, GOALS, type OptimizationGoal, runnerForWork, suiteOf } from "./suite.js";
 
-export { AuthorityPublicKey, type EncryptionCost } from "./public-key.js";
+export { AuthorityPublicKey, type EncryptionCost, type PublicKeyOptions } from "./public-key.js";
 export type { EncryptionScheme, OptimizationGoal, Placement } from "./suite.js";
 
 /**
- * The choices of `Authority.create`. None can be changed later.
+ * The choices of `Authority.create`. Later, `amend` can add to the schema, and nothing else can change.
  *
  * @example
  * await Authority.create({ schema: { nurse: "flag" }, optimize: "keygen" });
@@ -91,6 +93,35 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
   /** The fields that keys hold, unless the authority has no schema. */
   get schema(): S | undefined {
     return this.publicKey.schema;
+  }
+
+  /**
+   * Makes the next revision of this authority, with the same id. Store it in place of this one, and publish its
+   * `publicKey`. Old keys open what they did, and those new files whose policy they meet.
+   *
+   * @example
+   * const next = await authority.amend({ add: { until: "date" }, require: "until >= today" });
+   * @throws `INVALID_ARGUMENT` for an addition that redefines a field or a value, for any with no schema or with `ac17`
+   * or `wat11-i`, and for a `revision` that is not higher; `POLICY_SYNTAX` and `POLICY_INVALID` for the clause;
+   * `LIMIT_EXCEEDED`
+   */
+  async amend<Own extends Schema, const Added extends Schema = Record<never, never>>(
+    this: Authority<Own>,
+    amendment: Amendment<Added>,
+  ): Promise<Authority<Amended<Own, Added>>> {
+    refuseOptions(arguments[1], "amend");
+    const { add, require: text, revision } = checkOptions(amendment, "amend", ["add", "require", "revision"]);
+    if (add === undefined && text === undefined && revision === undefined) {
+      throw invalidArgument("amend needs at least one of add, require and revision");
+    }
+    if (add === null) throw invalidArgument("add must be an object. Leave it out to add nothing");
+    if (text !== undefined && text !== null && typeof text !== "string") {
+      throw invalidArgument("require must be a policy as a string, or null to remove the clause");
+    }
+    if (revision !== undefined) integerOption(revision, "revision", 1);
+    const key = bytesOf(this);
+    const input = { key, add, require: text === undefined ? undefined : { text }, revision, now: now() };
+    return new Authority(await runnerForWork(key, text ?? "").call(ABE.amend, input, this));
   }
 
   /**

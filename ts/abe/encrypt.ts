@@ -1,11 +1,17 @@
 import { signalOption } from "../engine/abort.js";
-import { type Bytes, bytesOrUtf8 } from "../engine/bytes.js";
+import { bytesOrUtf8 } from "../engine/bytes.js";
 import { checkOptions } from "../engine/options.js";
 import type { AuthorityPublicKey } from "./authority.js";
 import { type AbortOptions, aadOption } from "./file.js";
-import { sealHeader } from "./header.js";
 import { sealPayload } from "./payload.js";
+import { alsoOption, type Recipient, sealHeader } from "./recipients.js";
 import { type ByteTransform, type Job, runStream, runWhole } from "./stream/job.js";
+
+/** The options that writing and reading a file share. */
+export interface AadOptions extends AbortOptions {
+  /** Context, such as a record's id. It is not stored, and the file opens only with the same again. */
+  aad?: Uint8Array | string | undefined;
+}
 
 /**
  * The options of `encrypt` and `encryptStream`.
@@ -13,14 +19,16 @@ import { type ByteTransform, type Job, runStream, runWhole } from "./stream/job.
  * @example
  * await encrypt(publicKey, "nurse", record, { aad: "records/7" });
  */
-export interface EncryptOptions extends AbortOptions {
-  /** Context, such as a record's id. It is not stored, and the file opens only with the same again. */
-  aad?: Uint8Array | string | undefined;
+export interface EncryptOptions extends AadOptions {
+  /** Up to 15 further authorities, each with a policy of its own. A key that meets any one opens the file. */
+  also?: readonly Recipient[] | undefined;
 }
 
-function encryption(publicKey: AuthorityPublicKey, policy: string, aad: Bytes): Job {
+function encryption(first: Recipient, options: EncryptOptions | undefined, subject: string): Job {
+  const given = checkOptions(options, subject, ["aad", "also", "signal"]);
+  const [aad, others] = [aadOption(given.aad), alsoOption(given.also)];
   return async (input, write, signal) => {
-    const { header, fileKey } = await sealHeader(publicKey, policy, signal);
+    const { header, fileKey } = await sealHeader(first, others, signal);
     try {
       await write(header);
       await sealPayload(fileKey, aad, input, write);
@@ -32,6 +40,7 @@ function encryption(publicKey: AuthorityPublicKey, policy: string, aad: Bytes): 
 
 /**
  * Encrypts bytes, or a string as UTF-8, so that only keys that meet `policy` open them. Anyone can read the policy.
+ * The clause that the public key requires, if any, is ANDed into it.
  *
  * @example
  * const sealed = await encrypt(authority.publicKey, "nurse and clearance >= 3", "blood type: 0", { aad: "record 7" });
@@ -43,8 +52,8 @@ export async function encrypt(
   data: Uint8Array | string,
   options?: EncryptOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  const { aad, signal } = checkOptions(options, "encrypt", ["aad", "signal"]);
-  return runWhole(encryption(publicKey, policy, aadOption(aad)), bytesOrUtf8(data, "The data"), signalOption(signal));
+  const job = encryption({ publicKey, policy }, options, "encrypt");
+  return runWhole(job, bytesOrUtf8(data, "The data"), signalOption(options?.signal));
 }
 
 /**
@@ -55,6 +64,5 @@ export async function encrypt(
  * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `encrypt` come through the stream.
  */
 export function encryptStream(publicKey: AuthorityPublicKey, policy: string, options?: EncryptOptions): ByteTransform {
-  const { aad, signal } = checkOptions(options, "encryptStream", ["aad", "signal"]);
-  return runStream(encryption(publicKey, policy, aadOption(aad)), signalOption(signal));
+  return runStream(encryption({ publicKey, policy }, options, "encryptStream"), signalOption(options?.signal));
 }

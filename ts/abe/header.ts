@@ -1,46 +1,62 @@
 /** The header of a ciphertext, which wraps the file key: see docs/formats/encryption.md. */
 
 import { type Bytes, toHex } from "../engine/bytes.js";
-import { now } from "../engine/clock.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { CURVES } from "../engine/generated/registry.js";
 import type { CurveName } from "../engine/modules.js";
-import { ABE } from "../engine/operations/abe.js";
+import { ABE, type StanzaData } from "../engine/operations/abe.js";
 import { PREAMBLE_BYTES, readPreamble } from "../engine/preamble.js";
 import { here, type Runner } from "../engine/runner.js";
 import { bytesOf, Stored } from "../engine/stored.js";
 import { Authority } from "./authority.js";
-import { RetrievalKey, SecretKey, TransformKey } from "./keys.js";
-import { AuthorityPublicKey } from "./public-key.js";
-import { type EncryptionScheme, type Placement, policyArgument, runnerForWork, suiteOf } from "./suite.js";
+import { type RetrievalKey, SecretKey, TransformKey } from "./keys.js";
+import { type EncryptionScheme, type Placement, runnerForWork, suiteOf } from "./suite.js";
 
 /** The preamble, then the length of the rest. */
 export const HEADER_PREFIX_BYTES = PREAMBLE_BYTES + 4;
+
+const VERSION_AT = 4;
+const ID_BYTES = 16;
+export const MAX_RECIPIENTS = 16;
 
 function largest(group: "g2" | "gt"): number {
   return Math.max(...Object.values(CURVES).map(({ bytes }) => bytes[group]));
 }
 
-/** An id, the longest policy, three G2 points for each of 10,000 rows and one more, and the masked key. */
+/**
+ * An id, the longest policy, three G2 points for each of 10,000 rows and one more, and the masked key. Version 2 has a
+ * lower limit of its own.
+ */
 export const MAX_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + (4 + 256 * 1024) + 30_001 * largest("g2") + 32;
 
 /** An id, the context, the masked key and one element of GT. */
 export const MAX_SHORT_HEADER_BYTES = HEADER_PREFIX_BYTES + 16 + 32 + 32 + largest("gt");
 
 /**
- * What a header says of itself. Nothing in it is authenticated until the file is decrypted.
+ * What a header says of one of its recipients.
  *
  * @example
- * const { policy, authority } = await inspect(sealed);
+ * for (const { authority, policy } of (await inspect(sealed)).recipients) console.log(authority, policy);
  */
-export interface HeaderInfo {
-  /** The canonical text, with `today` and `now` resolved. */
+export interface RecipientInfo {
+  /** The canonical text, with the required clause, and with `today` and `now` resolved. */
   policy: string;
   scheme: EncryptionScheme;
   curve: CurveName;
   placement: Placement;
   /** The id of the public key, in hex. */
   authority: string;
+}
+
+/**
+ * What a header says of itself and its first recipient. Nothing in it is authenticated until the file is decrypted.
+ *
+ * @example
+ * const { policy, authority, recipients } = await inspect(sealed);
+ */
+export interface HeaderInfo extends RecipientInfo {
+  /** Every recipient, from the first on. */
+  recipients: RecipientInfo[];
 }
 
 /** The length of a whole header, long or short, from its first `HEADER_PREFIX_BYTES`. */
@@ -54,29 +70,27 @@ export function headerLength(prefix: Uint8Array): number {
   return length;
 }
 
-function wrongKey(key: unknown, expected: string): AbkeError {
+export function wrongKey(key: unknown, expected: string): AbkeError {
   const found = key instanceof Stored ? `, but got ${String(key).slice(1, -1)}` : ". Load a stored one with `from`";
   return invalidArgument(`Expected ${expected}${found}`);
 }
 
-/** A new file key, and the header that wraps it. */
-export async function sealHeader(
-  publicKey: AuthorityPublicKey,
-  policy: string,
-  signal: AbortSignal,
-): Promise<{ header: Bytes; fileKey: Bytes }> {
-  if (!(publicKey instanceof AuthorityPublicKey)) throw wrongKey(publicKey, "an AuthorityPublicKey");
-  const key = bytesOf(publicKey);
-  return runnerForWork(key, policyArgument(policy)).call(ABE.seal, { key, policy, now: now() }, publicKey, signal);
+/** The ids that a long header lists, as far as its framing holds. Only opening it shows that it is sound. */
+export function authoritiesOf(header: Uint8Array): string[] {
+  const idAt = (at: number): string => toHex(header.subarray(at, at + ID_BYTES));
+  if (header[VERSION_AT] === 1) return [idAt(HEADER_PREFIX_BYTES)];
+  const numberAt = (at: number): number => header.subarray(at, at + 4).reduce((sum, byte) => 256 * sum + byte, 0);
+  // A count comes first. Each stanza is its suite and its length, in 7 bytes, and then starts with the id.
+  let next = HEADER_PREFIX_BYTES + 4;
+  return Array.from({ length: Math.min(numberAt(HEADER_PREFIX_BYTES), MAX_RECIPIENTS) }, () => {
+    const start = next + 7;
+    next = start + numberAt(start - 4);
+    return idAt(start);
+  });
 }
 
-/** The file key. A `RetrievalKey` takes a short header, and the others a long one. */
-export async function openHeader(
-  key: SecretKey | Authority | RetrievalKey,
-  header: Uint8Array,
-  signal: AbortSignal,
-): Promise<Bytes> {
-  if (key instanceof RetrievalKey) return finishHeader(key, header, undefined, signal);
+/** The file key of a long header. */
+export async function openHeader(key: unknown, header: Uint8Array, signal: AbortSignal): Promise<Bytes> {
   if (!(key instanceof SecretKey || key instanceof Authority)) {
     throw wrongKey(key, "a SecretKey, an Authority or a RetrievalKey");
   }
@@ -84,23 +98,17 @@ export async function openHeader(
   return runnerForWork(input.key, header).call(ABE.open, input, key, signal);
 }
 
-/** A header for another policy around the same file key, and that key. */
-export async function rewrapHeader(
-  key: SecretKey | Authority,
-  header: Uint8Array,
-  policy: string,
-  signal: AbortSignal,
-): Promise<{ header: Bytes; fileKey: Bytes }> {
-  if (!(key instanceof SecretKey || key instanceof Authority)) throw wrongKey(key, "a SecretKey or an Authority");
-  const input = { key: bytesOf(key), master: key instanceof Authority, header, policy, now: now() };
-  return runnerForWork(input.key, header, policyArgument(policy)).call(ABE.rewrap, input, key, signal);
-}
-
 /** Reads a long header with no key. */
 export async function inspectHeader(header: Uint8Array, signal?: AbortSignal): Promise<HeaderInfo> {
-  const suite = suiteOf(readPreamble(header, "Ciphertext"));
-  const { policy, placement, authority } = await here.call(ABE.inspect, { header }, suite, signal);
-  return { policy, ...suite, placement, authority: toHex(authority) };
+  const preamble = readPreamble(header, "Ciphertext");
+  const stanzas = await here.call(ABE.inspect, { header }, suiteOf(preamble), signal);
+  const describe = ({ policy, curve, scheme, placement, authority }: StanzaData): RecipientInfo => ({
+    policy,
+    ...suiteOf({ ...preamble, curve, scheme }),
+    placement,
+    authority: toHex(authority),
+  });
+  return { ...describe(stanzas[0]), recipients: stanzas.map(describe) };
 }
 
 /** The proxy's work: a long header in, a short one out. */
@@ -115,15 +123,26 @@ export async function transformHeader(
   return (runner ?? runnerForWork(key, header)).call(ABE.transform, { key, header }, transformKey, signal);
 }
 
-/** The file key from a proxy's answer, which must be for the caller's own `header` if it has one. */
+/** The file key from a proxy's answer, which must be for the caller's own `header`, MAC included, if it has one. */
 export async function finishHeader(
-  retrievalKey: RetrievalKey,
+  retrievalKeys: readonly RetrievalKey[],
   short: Uint8Array,
   header: Uint8Array | undefined,
   signal: AbortSignal,
 ): Promise<Bytes> {
-  if (!(retrievalKey instanceof RetrievalKey)) throw wrongKey(retrievalKey, "a RetrievalKey");
-  return here.call(ABE.finish, { key: bytesOf(retrievalKey), short, header }, retrievalKey, signal);
+  const failures: unknown[] = [];
+  for (const key of retrievalKeys) {
+    try {
+      return await here.call(ABE.finish, { key: bytesOf(key), short, header }, key, signal);
+    } catch (error) {
+      // An answer does not say which transform key made it, and fails its check with any other's retrieval key.
+      const { code } = error as AbkeError;
+      if (code === "INTEGRITY") failures.unshift(error);
+      else if (code === "WRONG_AUTHORITY") failures.push(error);
+      else throw error;
+    }
+  }
+  throw failures[0];
 }
 
 /** Throws `WRONG_AUTHORITY`, `NOT_SATISFIED` or `MALFORMED` as opening would, but does no pairing. */

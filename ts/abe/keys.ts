@@ -4,12 +4,12 @@ import { toHex } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { deepFreeze } from "../engine/freeze.js";
 import { ABE, type RetrievalKeyData, type SecretKeyData, type TransformKeyData } from "../engine/operations/abe.js";
-import { refuseOptions } from "../engine/options.js";
+import { checkOptions, refuseOptions } from "../engine/options.js";
 import type { Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
 import { AuthorityPublicKey, EncryptionKey } from "./public-key.js";
-import { runnerForWork, suiteOf } from "./suite.js";
+import { optionsUnlessIndex, runnerForWork, suiteOf } from "./suite.js";
 
 /**
  * What `key.outsource()` gives. Together the two are as good as the key.
@@ -25,6 +25,17 @@ export interface OutsourcedKey {
 }
 
 /**
+ * The options of `key.delegate`.
+ *
+ * @example
+ * await key.delegate(["nurse"], { only: { wards: ["icu"] } });
+ */
+export interface DelegateOptions<S extends Schema = Schema> {
+  /** Sets to keep with only these of their members. The others are withheld: they meet neither `has` nor its negation. */
+  only?: { readonly [Name in keyof S]?: readonly string[] } | undefined;
+}
+
+/**
  * A holder's key. It opens the ciphertexts whose policy its values meet.
  *
  * @example
@@ -34,17 +45,20 @@ export interface OutsourcedKey {
 export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
   /** The id of the authority that issued it, in hex. */
   readonly authority: string;
-  /** That authority's public key. */
+  /** That authority's public key, at the revision that issued this key. There may be a newer one. */
   readonly publicKey: AuthorityPublicKey<S>;
   /** What the key holds. A field that delegation dropped is left out. */
   readonly values: Readonly<Partial<Values<S>>>;
+  /** The values of its sets that delegation withheld. */
+  readonly withheld: { readonly [name: string]: readonly string[] };
 
   /** Not for callers: use `authority.issue` or `from`. */
-  constructor({ bytes, values }: SecretKeyData, publicKey: AuthorityPublicKey<S>) {
+  constructor({ bytes, values, withheld }: SecretKeyData, publicKey: AuthorityPublicKey<S>) {
     super(bytes, publicKey);
     this.authority = publicKey.id;
     this.publicKey = publicKey;
     this.values = deepFreeze(values as Partial<Values<S>>);
+    this.withheld = deepFreeze(withheld as SecretKey["withheld"]);
   }
 
   /**
@@ -59,24 +73,30 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
     refuseOptions(arguments[1], "SecretKey.from");
     const { bytes, ...preamble } = unpackStored(form, "SecretKey");
     const loaded = await runnerForWork(bytes).call(ABE.loadSecretKey, { key: bytes }, suiteOf(preamble));
-    return new SecretKey({ bytes, values: loaded.values }, new AuthorityPublicKey<S>(loaded.publicKey));
+    return new SecretKey({ ...loaded, bytes }, new AuthorityPublicKey<S>(loaded.publicKey));
   }
 
   /**
    * Makes a key with only these fields, without the authority. A dropped field is absent, so it meets neither a
-   * condition nor its negation. Two delegates cannot be put back together.
+   * condition nor its negation. Two delegates cannot be put back together. What `publicKey.require` reads is always
+   * kept, or the delegate would open no new file.
    *
    * @example
    * const forTablet = await key.delegate(["nurse"]);
-   * @throws `INVALID_ARGUMENT` for a field that the key lacks
+   * const forOneWard = await key.delegate(["nurse"], { only: { wards: ["icu"] } });
+   * @throws `INVALID_ARGUMENT` for a field, or a member of a set, that the key lacks
    */
-  async delegate(fields: readonly FieldName<S>[]): Promise<SecretKey<S>> {
-    refuseOptions(arguments[1], "delegate");
+  async delegate(fields: readonly FieldName<S>[], options?: DelegateOptions<S>): Promise<SecretKey<S>> {
+    const { only } = checkOptions(optionsUnlessIndex(options), "delegate", ["only"]);
     if (!Array.isArray(fields) || Array.from(fields).some((field) => typeof field !== "string")) {
       throw invalidArgument("delegate takes a list of field names");
     }
+    const isRecord = Object.prototype.toString.call(only) === "[object Object]";
+    if (only !== undefined && !(isRecord && Object.values(only).every(Array.isArray))) {
+      throw invalidArgument("only must be an object from the names of sets to lists of their members");
+    }
     const key = bytesOf(this);
-    return new SecretKey(await runnerForWork(key).call(ABE.delegate, { key, fields }, this), this.publicKey);
+    return new SecretKey(await runnerForWork(key).call(ABE.delegate, { key, fields, only }, this), this.publicKey);
   }
 
   /**

@@ -52,6 +52,11 @@ export function suiteOf({ kind, curve, scheme }: Preamble): EncryptionSuite {
   return { curve, scheme: known };
 }
 
+/** The options of a method that had none at first, and so may be passed to `list.map`, which gives an index in their place. */
+export function optionsUnlessIndex<Options>(options: Options | number | undefined): Options | undefined {
+  return typeof options === "number" ? undefined : (options ?? undefined);
+}
+
 export function policyArgument(policy: unknown): string {
   if (typeof policy !== "string") throw invalidArgument("The policy must be a string");
   return policy;

@@ -2,7 +2,7 @@
 
 use abke_policy::tree::{AccessTree, Attribute};
 use abke_policy::{Policy, Schema, sorted_order};
-use abke_wire::{Code, Result};
+use abke_wire::{Code, Result, Writer};
 
 use crate::cache::{Cached, attributes_weight};
 use crate::sharing::Sharing;
@@ -11,6 +11,8 @@ use crate::sharing::Sharing;
 /// a sender could forge.
 pub struct Access {
     pub policy: Policy,
+    /// The stored form of the additions that it was compiled under, or nothing.
+    pub additions: Vec<u8>,
     /// ρ: the attribute of each row.
     pub rows: Vec<Attribute>,
     /// For each row, how many earlier rows, anywhere in the tree, have its attribute.
@@ -29,8 +31,14 @@ impl Access {
         }
         let AccessTree { root, rows } = AccessTree::compile(&policy)?;
         let sharing = Sharing::new(&root, rows.len());
-        Ok(Self { policy, occurrences: number_occurrences(&rows), rows, sharing, schema_weight })
+        let additions = stored_additions(schema.and_then(Schema::additions).as_ref());
+        Ok(Self { policy, additions, occurrences: number_occurrences(&rows), rows, sharing, schema_weight })
     }
+}
+
+/// Additions as headers and keys hold them. With none, that is no bytes.
+pub fn stored_additions(additions: Option<&Schema>) -> Vec<u8> {
+    Writer::collect(|writer| additions.into_iter().for_each(|additions| additions.write(writer)))
 }
 
 fn number_occurrences(rows: &[Attribute]) -> Vec<usize> {
@@ -43,6 +51,6 @@ fn number_occurrences(rows: &[Attribute]) -> Vec<usize> {
 
 impl Cached for Access {
     fn weight(&self) -> usize {
-        1024 + self.schema_weight + 32 * self.policy.text().len() + attributes_weight(&self.rows)
+        1024 + self.schema_weight + self.additions.len() + 32 * self.policy.text().len() + attributes_weight(&self.rows)
     }
 }

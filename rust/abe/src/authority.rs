@@ -5,21 +5,21 @@ use std::rc::Rc;
 use abke_curves::{Curve, Group, Scalar, Target};
 use abke_policy::tree::Attribute;
 use abke_policy::{Schema, Values};
-use abke_wire::{Code, Kind, Reader, Result, Rng, SchemeId, Suite, Writer, seal_stored};
+use abke_wire::{Code, Kind, Reader, Result, Rng, SchemeId, Suite, Writer};
 
+use crate::amendment::{Amendment, Changes};
 use crate::bases::{Bases, PublicBases, StandardBases};
 use crate::cache::Cached;
 use crate::context::Context;
 use crate::fingerprint::Fingerprint;
-use crate::header::Header;
+use crate::header::{FileKey, Header};
 use crate::holder::{Holder, attributes_of};
 use crate::points::{Column, Points, Side, random_scalars, read_scalar};
 use crate::product::{Factor, PairingKey, Sum};
-use crate::public_key::{PublicKey, universe, write_bases};
+use crate::public_key::{NEEDLESS_VERSION, PublicKey, universe, write_bases};
 use crate::realm::{Realm, write_schema};
 use crate::schemes::{C_PRIME, K, OptimizationGoal, Secrets};
 use crate::secret_key::SecretKey;
-use crate::wrapping::FileKey;
 
 /// What issues keys, and opens every header of its own.
 pub struct Authority<C: Curve> {
@@ -52,7 +52,7 @@ impl<C: Curve> Authority<C> {
     pub async fn from_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
         let authority = Self::from_checked_bytes(context, stored).await?;
         let Self { public, secrets } = &*authority;
-        let (suite, schema) = (public.fingerprint().suite, public.schema().cloned());
+        let (suite, schema) = (public.fingerprint().suite, public.realm.first_schema.clone());
         if secrets.public_key(context, suite, schema, public.bases.universe.clone()).await?.body != public.body {
             return Err(Code::Malformed.error("The Authority is damaged: its secret does not match its public key"));
         }
@@ -61,7 +61,10 @@ impl<C: Curve> Authority<C> {
 
     /// Reads what [`Self::to_bytes`] wrote or [`Self::from_bytes`] accepted.
     pub async fn from_checked_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
-        let read = async |public: &PublicKey<C>, mut reader: Reader<'_>| {
+        let read = async |public: &PublicKey<C>, version, mut reader: Reader<'_>| {
+            if version != public.version() {
+                return Err(reader.malformed(NEEDLESS_VERSION));
+            }
             let alpha = read_scalar(&mut reader)?;
             let mut scalars = |count| (0..count).map(|_| read_scalar(&mut reader)).collect::<Result<_>>();
             let common = scalars(public.realm.scheme.public_layout().common)?;
@@ -76,12 +79,20 @@ impl<C: Curve> Authority<C> {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
         let Secrets { alpha, common, listed } = &*self.secrets;
-        seal_stored(Kind::Authority, self.public.fingerprint().suite, |writer| {
-            writer.bytes(&self.public.body);
+        self.public.store_with(Kind::Authority, self.public.version(), |writer| {
             for scalar in [alpha].into_iter().chain(common).chain(listed) {
                 writer.raw(&scalar.to_bytes());
             }
         })
+    }
+
+    /// The next revision, with the same points and the same id. `now` is in seconds since 1970.
+    pub async fn amend(&self, context: &Context<C>, changes: &Changes<'_>, now: i64, rng: &mut Rng) -> Result<Self> {
+        let PublicKey { realm, amendment, a, body, .. } = &*self.public;
+        let terms = changes.apply(realm, amendment.as_ref(), now)?;
+        let signed = Amendment::sign::<C>(&realm.fingerprint, a, &self.secrets.alpha, &terms, rng);
+        let public = PublicKey::from_parts(context, realm.fingerprint.suite, body, &signed).await?;
+        Ok(Self { public, secrets: self.secrets.clone() })
     }
 
     /// What to publish.
@@ -99,14 +110,14 @@ impl<C: Curve> Authority<C> {
 
     /// The file key of any of its own headers: A^s = e(C′, \[α\]).
     pub async fn open(&self, context: &Context<C>, header: &Header<'_>) -> Result<FileKey> {
-        let access = self.public.realm.admit(context, header)?;
+        let own = self.public.realm.admit(context, header)?;
         let alpha = [self.secrets.alpha];
         let master = match self.public.realm.scheme.key_shape(0)[K].0 {
             Side::G1 => Column::G1(context.g1.generator.times(&alpha).await),
             Side::G2 => Column::G2(context.g2.generator.times(&alpha).await),
         };
         let factor = Factor { header: Sum::point(C_PRIME, 0), key: Sum::point(K, 0) };
-        self.public.open_header(header, &access, &PairingKey::new(Points(vec![master])), &[factor]).await
+        self.public.open_header(&own, &PairingKey::new(Points(vec![master])), &[factor]).await
     }
 }
 
@@ -138,7 +149,7 @@ impl<S: Scalar> Secrets<S> {
         write_bases(&mut writer, &g2).await;
         let body = writer.finish();
         let realm = Realm::new(Fingerprint::of_public_key(suite, &body), schema, scheme);
-        Ok(PublicKey { realm, body, a, bases: PublicBases { g1, g2, universe } })
+        Ok(PublicKey { realm, body: body.into(), a, bases: PublicBases { g1, g2, universe }.into(), amendment: None })
     }
 
     async fn bases<G: Group<Scalar = S>>(&self, standard: &Rc<StandardBases<G>>, counts: [usize; 2]) -> Bases<G> {

@@ -18,9 +18,14 @@ use crate::sharing::Choice;
 /// A message names this many missing conditions, and `missing` holds them all.
 const CONDITIONS_IN_A_MESSAGE: usize = 8;
 
+const VALUES_SEEM_TO_FIT: &str = ". The key withholds a value, or it and the file are of different revisions of their \
+    authority. Get a new key if it is the older, and have the file rewrapped if that is";
+
 pub struct Holder<C: Curve> {
     pub realm: Rc<Realm<C>>,
     pub values: Values,
+    /// The values of its sets about which a narrowed key says nothing.
+    pub withheld: Values,
     /// Sorted, which is also the order of their points.
     pub attributes: Vec<Attribute>,
     pub key: PairingKey<C>,
@@ -32,22 +37,32 @@ pub fn attributes_of<C: Curve>(realm: &Realm<C>, values: &Values) -> Result<Vec<
 
 impl<C: Curve> Holder<C> {
     pub fn new(realm: &Rc<Realm<C>>, values: Values, attributes: Vec<Attribute>, points: Points<C>) -> Self {
-        Self { realm: realm.clone(), values, attributes, key: PairingKey::new(points) }
+        Self { realm: realm.clone(), values, withheld: Values::default(), attributes, key: PairingKey::new(points) }
     }
 
     /// Reads to the end, and checks every point.
-    pub async fn read(realm: &Rc<Realm<C>>, mut reader: Reader<'_>) -> Result<Self> {
+    pub async fn read(realm: &Rc<Realm<C>>, version: u8, mut reader: Reader<'_>) -> Result<Self> {
         let values = Values::read(realm.schema.as_ref(), &mut reader);
         let values = undamaged(&reader, values)?;
-        let attributes = undamaged(&reader, attributes_of(realm, &values))?;
+        let withheld = (version > 1).then(|| values.read_withheld(realm.schema.as_ref(), &mut reader)).transpose();
+        let withheld = undamaged(&reader, withheld)?.unwrap_or_default();
+        let attributes = undamaged(&reader, tree::attributes_withholding(realm.schema.as_ref(), &values, &withheld))?;
         let points = Points::read(&mut reader, &realm.scheme.key_shape(attributes.len()), Scrutiny::InGroup).await?;
         reader.finish()?;
-        Ok(Self::new(realm, values, attributes, points))
+        Ok(Self { withheld, ..Self::new(realm, values, attributes, points) })
     }
 
-    pub async fn encode(&self) -> Vec<u8> {
+    /// The oldest format that can hold a key with these values.
+    pub fn version(&self, is_amended: bool) -> u8 {
+        if is_amended || !self.withheld.is_empty() { 2 } else { 1 }
+    }
+
+    pub async fn encode(&self, version: u8) -> Vec<u8> {
         let mut writer = Writer::new();
         self.values.write(&mut writer);
+        if version > 1 {
+            self.withheld.write(&mut writer);
+        }
         self.key.points.write(&mut writer).await;
         writer.finish()
     }
@@ -70,7 +85,13 @@ impl<C: Curve> Holder<C> {
 
     fn choose<'a>(&self, access: &'a Access) -> Result<Choice<'a>> {
         let choice = access.sharing.cheapest(|row| self.position(&access.rows[row]).is_some());
-        choice.ok_or_else(|| not_satisfied(access.policy.missing(&self.values, 0)))
+        choice.ok_or_else(|| {
+            let mut error = not_satisfied(tree::missing(&access.policy, &self.values, &self.attributes));
+            if access.policy.evaluate(&self.values, 0) {
+                error.message += VALUES_SEEM_TO_FIT;
+            }
+            error
+        })
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! An [`Authority`] issues [`SecretKey`]s. Its [`PublicKey`] wraps a [`FileKey`] in a [`Header`] that opens for the
 //! keys that meet a policy. A secret key can be split into a [`TransformKey`], for a proxy that does the pairings,
-//! and a [`RetrievalKey`]. `docs/formats/encryption.md` specifies every byte.
+//! and a [`RetrievalKey`]. A header may have a [`Stanza`] for each of several authorities.
+//! `docs/formats/encryption.md` specifies every byte.
 //!
 //! Groups G1 and G2 are written additively: `[x]` is x times the generator of the group that a component lives in.
 //!
@@ -11,11 +12,12 @@
 //! | Layer | Modules |
 //! |---|---|
 //! | Secret keys | `authority`, `outsourcing`, `secret_key`, `holder` |
-//! | Public keys and headers | `wrapping`, `public_key`, `realm`, `header`, `fingerprint` |
+//! | Public keys and headers | `wrapping`, `public_key`, `amendment`, `realm`, `header`, `roster`, `fingerprint` |
 //! | The schemes, and what is kept between calls | `context`, `schemes`, `access`, `cache` |
 //! | Algebra | `sharing`, `product`, `bases`, `points` |
 
 mod access;
+mod amendment;
 mod authority;
 mod bases;
 mod cache;
@@ -28,6 +30,7 @@ mod points;
 mod product;
 mod public_key;
 mod realm;
+mod roster;
 mod schemes;
 mod secret_key;
 mod sharing;
@@ -35,12 +38,14 @@ mod sharing;
 mod tests;
 mod wrapping;
 
+pub use amendment::Changes;
 pub use authority::Authority;
 pub use context::Context;
 pub use fingerprint::{AuthorityId, Fingerprint};
-pub use header::Header;
+pub use header::{FileKey, Header, Stanza};
 pub use outsourcing::{RetrievalKey, TransformKey};
-pub use public_key::{Cost, PublicKey};
+pub use public_key::PublicKey;
+pub use roster::{Recipient, Roster};
 pub use schemes::OptimizationGoal;
 pub use secret_key::SecretKey;
-pub use wrapping::FileKey;
+pub use wrapping::Cost;

@@ -3,27 +3,29 @@
 use std::rc::Rc;
 
 use abke_curves::{Curve, Scalar, Target};
-use abke_wire::{Code, Digest, Error, Hash, Kind, Result, Rng, open_stored, seal_stored};
+use abke_wire::{Code, Digest, Error, Hash, Kind, Preamble, Result, Rng, open_stored, seal_stored};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::cache::Cached;
 use crate::context::Context;
 use crate::fingerprint::Fingerprint;
-use crate::header::{Header, Masked, frame, unframe};
+use crate::header::{FileKey, Header, Masked, frame, unframe};
 use crate::holder::Holder;
 use crate::points::{Points, Scrutiny, read_scalar, read_target};
-use crate::realm::{Realm, read_schema, write_schema};
+use crate::public_key::NEEDLESS_VERSION;
+use crate::realm::{Admitted, Realm, read_schema, write_schema};
 use crate::secret_key::SecretKey;
-use crate::wrapping::{FileKey, derive_s, mask};
+use crate::wrapping::{derive_s, mask};
 
 impl<C: Curve> SecretKey<C> {
     /// Splits the key into a half for a proxy and a half to keep.
     pub async fn outsource(&self, rng: &mut Rng) -> (TransformKey<C>, RetrievalKey<C>) {
-        let Holder { realm, values, attributes, key } = &*self.holder;
+        let Holder { realm, values, withheld, attributes, key } = &*self.holder;
         let z = Zeroizing::new(C::Scalar::random(rng));
         let inverse = Zeroizing::new(z.invert());
         let blinded = Holder::new(realm, values.clone(), attributes.clone(), key.points.times(&inverse).await);
+        let blinded = Holder { withheld: withheld.clone(), ..blinded };
         let retrieval = RetrievalKey { fingerprint: realm.fingerprint, z, blinded_a: self.public.a.pow(&inverse) };
         (TransformKey { holder: blinded }, retrieval)
     }
@@ -38,21 +40,34 @@ impl<C: Curve> TransformKey<C> {
     /// Reads a stored form, and checks every point.
     pub async fn from_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
         let parse = async {
-            let (suite, mut reader) = open_stored(stored, Kind::TransformKey)?;
+            let (Preamble { version, suite, .. }, mut reader) = Preamble::open(stored, Kind::TransformKey)?;
             let scheme = context.scheme(suite)?;
             let fingerprint = Fingerprint { suite, digest: reader.array()? };
-            let realm = Realm::new(fingerprint, read_schema(&mut reader)?, scheme);
-            Ok(Self { holder: Holder::read(&realm, reader).await? })
+            let mut realm = Realm::new(fingerprint, read_schema(&mut reader)?, scheme);
+            let additions = if version > 1 { reader.bytes()? } else { &[] };
+            if !additions.is_empty() {
+                realm = realm.with_additions(additions)?;
+            }
+            let holder = Holder::read(&realm, version, reader.clone()).await?;
+            if holder.version(!additions.is_empty()) != version {
+                return Err(reader.malformed(NEEDLESS_VERSION));
+            }
+            Ok(Self { holder })
         };
         context.cache.parsed(stored, parse).await
     }
 
     /// The stored form.
     pub async fn to_bytes(&self) -> Vec<u8> {
-        let Realm { fingerprint, schema, .. } = &*self.holder.realm;
-        let holder = self.holder.encode().await;
-        seal_stored(Kind::TransformKey, fingerprint.suite, |writer| {
-            write_schema(writer.raw(&fingerprint.digest), schema.as_ref());
+        let Realm { fingerprint, first_schema, .. } = &*self.holder.realm;
+        let additions = self.holder.realm.additions();
+        let version = self.holder.version(!additions.is_empty());
+        let holder = self.holder.encode(version).await;
+        Preamble { version, kind: Kind::TransformKey, suite: fingerprint.suite }.seal(|writer| {
+            write_schema(writer.raw(&fingerprint.digest), first_schema.as_ref());
+            if version > 1 {
+                writer.bytes(&additions);
+            }
             writer.raw(&holder);
         })
     }
@@ -71,12 +86,12 @@ impl<C: Curve> TransformKey<C> {
     /// and compare. It checks each point for its group instead.
     pub async fn transform(&self, context: &Context<C>, header: &Header<'_>) -> Result<Vec<u8>> {
         let realm = &self.holder.realm;
-        let access = realm.admit(context, header)?;
+        let Admitted { stanza, access, .. } = realm.admit(context, header)?;
         let factors = self.holder.factors(&access).await?;
         let shape = realm.scheme.header_shape(&access);
-        let points = Points::read(&mut header.point_reader(), &shape, Scrutiny::InGroup).await?;
+        let points = Points::read(&mut stanza.point_reader(), &shape, Scrutiny::InGroup).await?;
         let t = self.holder.key.product(&points, &factors).await?;
-        let fields = [&realm.fingerprint.bind(header.policy)[..], &header.masked, &t.encode()].concat();
+        let fields = [&header.context(&realm.fingerprint, stanza)[..], &stanza.masked, &t.encode()].concat();
         Ok(frame(Kind::ShortCiphertext, &realm.fingerprint, &fields))
     }
 }
@@ -120,13 +135,15 @@ impl<C: Curve> RetrievalKey<C> {
         &self.fingerprint
     }
 
-    /// The file key, from a short header. A caller that has the long header passes it, and gets that file's key only.
+    /// The file key, from a short header. A caller that has the long header passes it, and gets that file's key only,
+    /// which must be the one that the header's MAC is under.
     pub fn finish(&self, short: &[u8], own: Option<&Header<'_>>) -> Result<FileKey> {
-        let (suite, authority, mut reader) = unframe(short, Kind::ShortCiphertext)?;
+        let (preamble, mut reader) = unframe(short, Kind::ShortCiphertext)?;
+        let (suite, authority) = (preamble.suite.to_bytes(), reader.array()?);
         let (ctx, masked): (Digest, Masked) = (reader.array()?, reader.array()?);
         if let Some(own) = own {
-            self.fingerprint.recognise(own.suite, &own.authority)?;
-            let expected = (own.suite, own.authority, self.fingerprint.bind(own.policy), own.masked);
+            let stanza = own.stanza_of(&self.fingerprint)?;
+            let expected = (stanza.suite, stanza.authority, own.context(&self.fingerprint, stanza), stanza.masked);
             if (suite, authority, ctx, masked) != expected {
                 return Err(wrong_answer());
             }
@@ -138,7 +155,11 @@ impl<C: Curve> RetrievalKey<C> {
 
         let file_key = mask(&ctx, &*Zeroizing::new(t.pow(&self.z)), &masked);
         let s = derive_s::<C::Scalar>(&ctx, &file_key);
-        if bool::from(self.blinded_a.pow(&s).ct_eq(&t)) { Ok(file_key) } else { Err(wrong_answer()) }
+        if !bool::from(self.blinded_a.pow(&s).ct_eq(&t)) {
+            return Err(wrong_answer());
+        }
+        own.map(|own| own.check_mac(&file_key)).transpose()?;
+        Ok(file_key)
     }
 }
 

@@ -3,49 +3,74 @@
 use std::rc::Rc;
 
 use abke_curves::{Curve, Group};
-use abke_policy::Schema;
 use abke_policy::tree::{self, Attribute};
-use abke_wire::{Code, Digest, Kind, Reader, Result, SchemeId, Suite, Writer, open_stored, seal_stored};
+use abke_policy::{Policy, Schema};
+use abke_wire::{Code, Digest, Hash, Kind, Preamble, Reader, Result, SchemeId, Suite, Writer, seal_stored};
 
+use crate::amendment::Amendment;
 use crate::bases::{Bases, PublicBases, StandardBases};
 use crate::cache::{Cached, attributes_weight, name_of_stored};
 use crate::context::Context;
 use crate::fingerprint::Fingerprint;
-use crate::header::Header;
-use crate::points::{Points, Side, read_points, read_target, write_points};
+use crate::points::{Side, read_points, read_target, write_points};
 use crate::realm::{Realm, read_schema, undamaged};
 use crate::schemes::PublicLayout;
 
 /// The largest table of a fixed base, which is that of G2 on BLS12-381.
 const TABLE_BYTES: usize = 140 << 10;
 
+/// Why a key in a newer format than it needs is refused: each key has one stored form.
+pub const NEEDLESS_VERSION: &str = "it has format version 2, but is neither amended nor narrowed";
+
 /// What encrypts to an authority's policies.
 pub struct PublicKey<C: Curve> {
     pub(crate) realm: Rc<Realm<C>>,
-    /// The stored form without its envelope.
-    pub(crate) body: Vec<u8>,
+    /// The stored form of the authority's first key, without its envelope.
+    pub(crate) body: Rc<[u8]>,
     /// A = e(g, h)^α.
     pub(crate) a: C::Gt,
-    pub(crate) bases: PublicBases<C>,
-}
-
-/// The size of a policy under one public key.
-pub struct Cost {
-    /// The rows, after numbers are expanded.
-    pub rows: usize,
-    /// The length of a header.
-    pub header_bytes: usize,
+    pub(crate) bases: Rc<PublicBases<C>>,
+    pub(crate) amendment: Option<Amendment>,
 }
 
 impl<C: Curve> PublicKey<C> {
-    /// Reads a stored form, and checks every point.
+    /// Reads a stored form, and checks every point, and the signature of an amendment.
     pub async fn from_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
-        let (suite, reader) = open_stored(stored, Kind::AuthorityPublicKey)?;
-        Self::from_body(context, suite, reader.rest()).await
+        let (Preamble { version, suite, .. }, mut reader) = Preamble::open(stored, Kind::AuthorityPublicKey)?;
+        if version == 1 {
+            return Self::from_parts(context, suite, reader.rest(), &[]).await;
+        }
+        let (body, amendment) = (reader.bytes()?, reader.bytes()?);
+        if amendment.is_empty() {
+            return Err(reader.malformed(NEEDLESS_VERSION));
+        }
+        reader.finish()?;
+        Self::from_parts(context, suite, body, amendment).await
     }
 
-    async fn from_body(context: &Context<C>, suite: Suite, body: &[u8]) -> Result<Rc<Self>> {
+    /// The revision of a first key that this amendment makes. With no bytes, that is the first key itself.
+    pub(crate) async fn from_parts(
+        context: &Context<C>,
+        suite: Suite,
+        body: &[u8],
+        amendment: &[u8],
+    ) -> Result<Rc<Self>> {
         let fingerprint = Fingerprint::of_public_key(suite, body);
+        let name = cache_name(&fingerprint, amendment);
+        if let Some(known) = context.public_keys.recall(&name) {
+            return Ok(known);
+        }
+        let first = Self::first(context, fingerprint, body).await?;
+        if amendment.is_empty() {
+            return Ok(first);
+        }
+        let (realm, amendment) = Amendment::read(&first.realm, &first.a, amendment)?;
+        let (body, bases) = (first.body.clone(), first.bases.clone());
+        Ok(context.public_keys.remember(name, Self { realm, body, a: first.a, bases, amendment: Some(amendment) }))
+    }
+
+    async fn first(context: &Context<C>, fingerprint: Fingerprint, body: &[u8]) -> Result<Rc<Self>> {
+        let suite = fingerprint.suite;
         if let Some(known) = context.public_keys.recall(&fingerprint.digest) {
             return Ok(known);
         }
@@ -59,18 +84,20 @@ impl<C: Curve> PublicKey<C> {
         let g2 = read_bases(&mut reader, &context.g2, layout.counts(Side::G2, universe.len())).await?;
         reader.finish()?;
         let realm = Realm::new(fingerprint, schema, scheme);
-        let bases = PublicBases { g1, g2, universe };
-        Ok(context.public_keys.remember(fingerprint.digest, Self { realm, body: body.to_vec(), a, bases }))
+        let bases = PublicBases { g1, g2, universe }.into();
+        Ok(context
+            .public_keys
+            .remember(fingerprint.digest, Self { realm, body: body.into(), a, bases, amendment: None }))
     }
 
-    /// Reads a stored authority or secret key, which is a public key and then a secret part.
+    /// Reads a stored authority or secret key, which is a public key and then a secret part. `read` gets the format version.
     ///
     /// The two are cached apart, so that a public key is counted once, however many keys there are under it.
     pub(crate) async fn with_secret_part<T: Cached>(
         context: &Context<C>,
         stored: &[u8],
         kind: Kind,
-        read: impl AsyncFnOnce(&Self, Reader<'_>) -> Result<T>,
+        read: impl AsyncFnOnce(&Self, u8, Reader<'_>) -> Result<T>,
     ) -> Result<(Rc<Self>, Rc<T>)> {
         let name = name_of_stored(stored);
         if let Some(known) = context.cache.recall::<SecretPart<T>>(&name)
@@ -78,16 +105,39 @@ impl<C: Curve> PublicKey<C> {
         {
             return Ok((public, known.secret.clone()));
         }
-        let (suite, mut reader) = open_stored(stored, kind)?;
-        let public = Self::from_body(context, suite, reader.bytes()?).await?;
-        let secret = Rc::new(read(&public, reader).await?);
-        context.cache.remember(name, SecretPart { public_key: public.fingerprint().digest, secret: secret.clone() });
+        let (Preamble { version, suite, .. }, mut reader) = Preamble::open(stored, kind)?;
+        let (body, amendment) = (reader.bytes()?, if version > 1 { reader.bytes()? } else { &[] });
+        let public = Self::from_parts(context, suite, body, amendment).await?;
+        let secret = Rc::new(read(&public, version, reader).await?);
+        context.cache.remember(
+            name,
+            SecretPart { public_key: cache_name(public.fingerprint(), amendment), secret: secret.clone() },
+        );
         Ok((public, secret))
     }
 
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        seal_stored(Kind::AuthorityPublicKey, self.fingerprint().suite, |writer| _ = writer.raw(&self.body))
+        match self.version() {
+            1 => seal_stored(Kind::AuthorityPublicKey, self.fingerprint().suite, |writer| _ = writer.raw(&self.body)),
+            version => self.store_with(Kind::AuthorityPublicKey, version, |_| {}),
+        }
+    }
+
+    /// The oldest format that can hold it.
+    pub(crate) fn version(&self) -> u8 {
+        if self.amendment.is_some() { 2 } else { 1 }
+    }
+
+    /// A stored form that starts with this key, as [`Self::with_secret_part`] reads it.
+    pub(crate) fn store_with(&self, kind: Kind, version: u8, write_rest: impl FnOnce(&mut Writer)) -> Vec<u8> {
+        Preamble { version, kind, suite: self.fingerprint().suite }.seal(|writer| {
+            writer.bytes(&self.body);
+            if version > 1 {
+                writer.bytes(self.amendment.as_ref().map_or(&[], |amendment| &amendment.stored));
+            }
+            write_rest(writer);
+        })
     }
 
     /// The suite and the id.
@@ -100,19 +150,31 @@ impl<C: Curve> PublicKey<C> {
         self.realm.schema.as_ref()
     }
 
-    /// Checks a policy as [`Self::seal`] would, and measures it.
-    pub fn cost(&self, context: &Context<C>, policy: &str, now: i64) -> Result<Cost> {
-        let access = self.realm.compile(context, policy, now)?;
-        let points = Points::<C>::encoded_len(&self.realm.scheme.header_shape(&access));
-        Ok(Cost { rows: access.rows.len(), header_bytes: Header::encoded_len(access.policy.text(), points) })
+    /// 0 for an authority's first key, and higher with each amendment.
+    pub fn revision(&self) -> u32 {
+        self.amendment.as_ref().map_or(0, |amendment| amendment.revision)
+    }
+
+    /// The clause that is ANDed into every policy, with `today` and `now` unresolved.
+    pub fn clause(&self) -> Option<&Policy> {
+        self.amendment.as_ref()?.clause.as_ref()
+    }
+}
+
+/// Revisions share a digest, so it cannot name them: loading an old secret key would then drop a newer key's clause.
+fn cache_name(fingerprint: &Fingerprint, amendment: &[u8]) -> Digest {
+    match amendment {
+        [] => fingerprint.digest,
+        _ => Hash::new("abke v2 cached public key").part(&fingerprint.digest).part(amendment).finish(),
     }
 }
 
 impl<C: Curve> Cached for PublicKey<C> {
     fn weight(&self) -> usize {
-        let PublicBases { g1, g2, universe } = &self.bases;
+        let PublicBases { g1, g2, universe } = &*self.bases;
         let tables = g1.common.len() + g2.common.len();
-        self.realm.weight + self.body.len() + tables * TABLE_BYTES + attributes_weight(universe)
+        let amendment = self.amendment.as_ref().map_or(0, Amendment::weight);
+        self.realm.weight + self.body.len() + amendment + tables * TABLE_BYTES + attributes_weight(universe)
     }
 }
 

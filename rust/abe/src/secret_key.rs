@@ -3,16 +3,15 @@
 use std::rc::Rc;
 
 use abke_curves::Curve;
-use abke_policy::{Values, shown};
-use abke_wire::{Code, Kind, Reader, Result, Rng, seal_stored};
+use abke_policy::{Selection, Values, tree};
+use abke_wire::{Code, Data, Kind, Reader, Result, Rng};
 
 use crate::context::Context;
-use crate::header::Header;
-use crate::holder::{Holder, attributes_of};
+use crate::header::{FileKey, Header};
+use crate::holder::Holder;
 use crate::points::Points;
-use crate::public_key::PublicKey;
+use crate::public_key::{NEEDLESS_VERSION, PublicKey};
 use crate::schemes::K_PRIME;
-use crate::wrapping::FileKey;
 
 /// What opens the headers whose policy its values meet.
 pub struct SecretKey<C: Curve> {
@@ -36,16 +35,20 @@ impl<C: Curve> SecretKey<C> {
 
     /// Reads what [`Self::to_bytes`] wrote or [`Self::from_bytes`] accepted. It checks each point, but no pairing.
     pub async fn from_checked_bytes(context: &Context<C>, stored: &[u8]) -> Result<Rc<Self>> {
-        let read = async |public: &PublicKey<C>, reader: Reader<'_>| Holder::read(&public.realm, reader).await;
+        let read = async |public: &PublicKey<C>, version, reader: Reader<'_>| {
+            let holder = Holder::read(&public.realm, version, reader.clone()).await?;
+            let is_oldest = holder.version(public.amendment.is_some()) == version;
+            if is_oldest { Ok(holder) } else { Err(reader.malformed(NEEDLESS_VERSION)) }
+        };
         let (public, holder) = PublicKey::with_secret_part(context, stored, Kind::SecretKey, read).await?;
         Ok(Rc::new(Self { public, holder }))
     }
 
     /// The stored form.
     pub async fn to_bytes(&self) -> Vec<u8> {
-        let holder = self.holder.encode().await;
-        let suite = self.public.fingerprint().suite;
-        seal_stored(Kind::SecretKey, suite, |writer| _ = writer.bytes(&self.public.body).raw(&holder))
+        let version = self.holder.version(self.public.amendment.is_some());
+        let holder = self.holder.encode(version).await;
+        self.public.store_with(Kind::SecretKey, version, |writer| _ = writer.raw(&holder))
     }
 
     /// The public key of the authority that issued it.
@@ -58,29 +61,29 @@ impl<C: Curve> SecretKey<C> {
         &self.holder.values
     }
 
+    /// The values of its sets that delegation withheld.
+    pub fn withheld(&self) -> &Values {
+        &self.holder.withheld
+    }
+
     /// Refuses what [`Self::open`] would refuse without looking at a point.
     pub fn check(&self, context: &Context<C>, header: &Header<'_>) -> Result<()> {
-        self.holder.check(&*self.public.realm.admit(context, header)?)
+        self.holder.check(&self.public.realm.admit(context, header)?.access)
     }
 
     /// The file key.
     pub async fn open(&self, context: &Context<C>, header: &Header<'_>) -> Result<FileKey> {
-        let access = self.public.realm.admit(context, header)?;
-        self.public.open_header(header, &access, &self.holder.key, &self.holder.factors(&access).await?).await
+        let own = self.public.realm.admit(context, header)?;
+        self.public.open_header(&own, &self.holder.key, &self.holder.factors(&own.access).await?).await
     }
 
-    /// A key with only these fields, distributed just as a newly issued one is.
-    pub async fn delegate(&self, fields: &[&str], rng: &mut Rng) -> Result<Self> {
+    /// A key with only these fields, and only the members that `only` lists of some sets, distributed just as a newly
+    /// issued one is. It also keeps what the clause of this key's revision reads.
+    pub async fn delegate(&self, fields: &[&str], only: &Data, rng: &mut Rng) -> Result<Self> {
         let realm = &self.public.realm;
-        let values = self.holder.values.keep(fields);
-        if let Some(lacked) = fields.iter().find(|field| values.place_of(field).is_none()) {
-            // A misspelt name gets the schema's error, which suggests the right one.
-            realm.schema.as_ref().map(|schema| schema.index_of(lacked)).transpose()?;
-            let message =
-                format!("The key has no field {} to delegate. `key.values` shows those it has", shown(lacked));
-            return Err(Code::InvalidArgument.error(message));
-        }
-        let attributes = attributes_of(realm, &values)?;
+        let selection = Selection { fields, only, clause: self.public.clause() };
+        let (values, withheld) = self.values().narrowed(self.withheld(), realm.schema.as_ref(), &selection)?;
+        let attributes = tree::attributes_withholding(realm.schema.as_ref(), &values, &withheld)?;
         let kept: Option<Vec<_>> = attributes.iter().map(|attribute| self.holder.position(attribute)).collect();
         let kept = kept.ok_or_else(|| Code::Internal.error("Delegation would add an attribute"))?;
 
@@ -90,6 +93,7 @@ impl<C: Curve> SecretKey<C> {
             // K and K′ are one point each. Every later column has a point for each attribute.
             columns.push(own.select_and_add(if index <= K_PRIME { &[0] } else { &kept }, blank).await?);
         }
-        Ok(Self { public: self.public.clone(), holder: Holder::new(realm, values, attributes, Points(columns)).into() })
+        let holder = Holder { withheld, ..Holder::new(realm, values, attributes, Points(columns)) };
+        Ok(Self { public: self.public.clone(), holder: holder.into() })
     }
 }

@@ -6,8 +6,9 @@ use abke_wire::Result;
 use num_bigint::BigInt;
 
 use crate::evaluate::NOBODY;
-use crate::rule::{FieldRef, Relation, Term, Test};
+use crate::rule::{FieldRef, Operator, Relation, Term, Test};
 use crate::text::distinct;
+use crate::{Choices, Type};
 
 /// Some of the codes `0..end` of a field.
 pub struct Codes<'a> {
@@ -107,5 +108,39 @@ impl<'a> Codes<'a> {
         }
         let one = self.decide_block(&middle, bits - 1, join)?;
         join(bits - 1, zero, one).map(Branch::Depends)
+    }
+}
+
+/// Some of the values that amendments have added to an enum. They have no codes.
+pub struct AddedValues<'a> {
+    choices: &'a Choices,
+    /// The places of the added values that the test names, ascending.
+    named: Vec<usize>,
+    /// Whether the members are all the added values but those.
+    pub admits_unnamed: bool,
+}
+
+impl<'a> AddedValues<'a> {
+    /// The added values that meet a test, if it compares an enum with literals.
+    pub fn meeting(test: &'a Test, is_negated: bool) -> Option<Self> {
+        let Term::Field(field) = &test.subject else { return None };
+        let Type::Enum(choices) = &field.field().kind else { return None };
+        let named = distinct(test.named_choices().filter(|index| choices.added().contains(index)).collect());
+        let admits_unnamed = is_negated != (test.relation == Relation::Compare(Operator::NotEqual));
+        test.objects.iter().all(Term::is_literal).then_some(Self { choices, named, admits_unnamed })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.named.len() == if self.admits_unnamed { self.choices.added().len() } else { 0 }
+    }
+
+    /// The members, in the order added.
+    pub fn names(&self) -> Vec<&'a str> {
+        let name = |index: usize| self.choices.names()[index].as_str();
+        if self.admits_unnamed {
+            self.choices.added().filter(|index| self.named.binary_search(index).is_err()).map(name).collect()
+        } else {
+            self.named.iter().copied().map(name).collect()
+        }
     }
 }

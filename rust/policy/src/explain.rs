@@ -5,7 +5,7 @@ use abke_wire::Data;
 use crate::canonical::test_text;
 use crate::evaluate::Holder;
 use crate::goal::Goal;
-use crate::rule::Rule;
+use crate::rule::{Rule, Test};
 use crate::text::sorted_order;
 
 /// A verdict and its reasons.
@@ -32,24 +32,29 @@ pub struct Condition {
 
 impl Explanation {
     pub(crate) fn new(rule: &Rule, holder: Holder) -> Self {
+        Self::judged_by(rule, &|test| holder.test(test))
+    }
+
+    /// `judge` gives each test's verdict, or `None` where it is unknown.
+    pub(crate) fn judged_by(rule: &Rule, judge: &dyn Fn(&Test) -> Option<bool>) -> Self {
         let mut explanation = Self { satisfied: false, conditions: Vec::new(), missing: Vec::new() };
-        explanation.satisfied = explanation.visit(&Goal::of(rule), holder);
+        explanation.satisfied = explanation.visit(&Goal::of(rule), judge);
         explanation.missing = without_repeats(explanation.missing);
         explanation
     }
 
-    fn visit(&mut self, goal: &Goal, holder: Holder) -> bool {
+    fn visit(&mut self, goal: &Goal, judge: &dyn Fn(&Test) -> Option<bool>) -> bool {
         let missing_before = self.missing.len();
         let holds = match *goal {
             Goal::Constant(value) => value,
             Goal::Test { test, is_negated } => {
-                let (text, verdict) = (test_text(test, is_negated), holder.test(test));
+                let (text, verdict) = (test_text(test, is_negated), judge(test));
                 let holds = verdict == Some(!is_negated);
                 self.missing.push(text.clone());
                 self.conditions.push(Condition { text, holds, absent: verdict.is_none() });
                 holds
             }
-            Goal::AtLeast(count, ref goals) => goals.iter().filter(|goal| self.visit(goal, holder)).count() >= count,
+            Goal::AtLeast(count, ref goals) => goals.iter().filter(|goal| self.visit(goal, judge)).count() >= count,
         };
         if holds {
             self.missing.truncate(missing_before);

@@ -3,7 +3,7 @@
 //! Only true passes, so after this step two values of logic are enough: a test on an absent field fails whether or
 //! not it is negated. Both compilers start here.
 
-use crate::codes::Codes;
+use crate::codes::{AddedValues, Codes};
 use crate::evaluate::NOBODY;
 use crate::rule::{Rule, Term, Test};
 
@@ -53,7 +53,9 @@ impl<'a> Goal<'a> {
             Self::Test { test, is_negated } => {
                 if test.subject.is_literal() && test.objects.iter().all(Term::is_literal) {
                     Self::Constant(NOBODY.test(test) == Some(!is_negated))
-                } else if Codes::meeting(test, is_negated).is_some_and(|codes| codes.is_empty()) {
+                } else if Codes::meeting(test, is_negated).is_some_and(|codes| codes.is_empty())
+                    && AddedValues::meeting(test, is_negated).is_none_or(|added| added.is_empty())
+                {
                     Self::Constant(false)
                 } else {
                     self

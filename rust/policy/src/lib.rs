@@ -5,6 +5,7 @@
 //!
 //! Times are seconds since 1970 and dates are days since 1970, both in UTC.
 
+mod additions;
 pub mod calendar;
 mod canonical;
 mod check;
@@ -35,4 +36,4 @@ pub use syntax::outline;
 pub use text::{is_hidden, shown, sorted_order};
 pub use types::{Choices, Type};
 pub use unicode::{nfc, use_normalizer};
-pub use values::{Value, Values};
+pub use values::{Selection, Value, Values};

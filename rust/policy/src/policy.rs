@@ -8,7 +8,8 @@ use crate::canonical::rule_text;
 use crate::check::{Scope, check};
 use crate::evaluate::Holder;
 use crate::goal::Goal;
-use crate::rule::Rule;
+use crate::rule::{Rule, Term};
+use crate::text::distinct;
 use crate::unicode::Origin;
 use crate::{Circuits, Explanation, Schema, Values};
 
@@ -58,6 +59,33 @@ impl Policy {
         let mut rule = self.rule.clone();
         rule.resolve(now);
         Self::new(rule, self.has_schema)
+    }
+
+    /// Both this policy and `clause`, which was checked under the same schema. They are joined as trees, so that
+    /// nothing in one can change how the other is read.
+    pub fn and(&self, clause: &Self) -> Result<Self> {
+        let terms = |policy: &Self| match &policy.rule {
+            Rule::All(rules) => rules.clone(),
+            rule => vec![rule.clone()],
+        };
+        Self::new(Rule::All(terms(self).into_iter().chain(terms(clause)).collect()), self.has_schema)
+    }
+
+    /// Each field that it reads, alone and with each value that it names of an enum or a set, in ascending order.
+    pub(crate) fn reads(&self) -> Vec<(&str, Option<&str>)> {
+        let mut read = Vec::new();
+        self.rule.each_test(&mut |test| {
+            for field in test.fields() {
+                let field = field.field().name.as_str();
+                read.push((field, None));
+                for object in &test.objects {
+                    if let Term::Choice { name, .. } = object {
+                        read.push((field, Some(name.as_str())));
+                    }
+                }
+            }
+        });
+        distinct(read)
     }
 
     /// Whether these values meet the policy.

@@ -214,6 +214,11 @@ impl Test {
         core::iter::once(&self.subject).chain(&self.objects).for_each(|term| term.each_term(visit));
     }
 
+    /// The places of the enum or set values that this names.
+    pub fn named_choices(&self) -> impl Iterator<Item = usize> {
+        self.objects.iter().filter_map(|term| if let Term::Choice { index, .. } = term { Some(*index) } else { None })
+    }
+
     /// The fields that this reads, as often as it reads them.
     pub fn fields(&self) -> Vec<&FieldRef> {
         core::iter::once(&self.subject).chain(&self.objects).flat_map(Term::fields).collect()

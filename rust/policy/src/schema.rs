@@ -19,6 +19,8 @@ pub struct Field {
     pub kind: Type,
     /// Whether a holder may have no value for it.
     pub optional: bool,
+    /// Whether an amendment brought it to an authority's first schema.
+    pub is_added: bool,
 }
 
 /// Fields in the order of their names' UTF-8 bytes. Cloning is cheap.
@@ -43,11 +45,15 @@ impl Schema {
             CHOICES.check(choices)?;
             fields.push(Field::from_data(name, definition, origin)?);
         }
-        let fields = sorted(fields, |a, b| a.name.cmp(&b.name));
-        match fields.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        let schema = Self::of(fields);
+        match schema.0.windows(2).find(|pair| pair[0].name == pair[1].name) {
             Some(pair) => Err(invalid(&pair[0].name, "appears twice, once Unicode is normalised")),
-            None => Ok(Self(fields.into())),
+            None => Ok(schema),
         }
+    }
+
+    pub(crate) fn of(fields: Vec<Field>) -> Self {
+        Self(sorted(fields, |a, b| a.name.cmp(&b.name)).into())
     }
 
     /// The schema as a caller would write it.
@@ -123,7 +129,7 @@ impl Schema {
 
     /// Stands in for a schema where there is none: one optional field, typed by its use.
     pub(crate) fn implied(name: &str, kind: Type) -> Self {
-        Self(Arc::new([Field { name: name.to_owned(), kind, optional: true }]))
+        Self(Arc::new([Field { name: name.to_owned(), kind, optional: true, is_added: false }]))
     }
 }
 
@@ -179,7 +185,7 @@ impl Field {
         }
         let optional = definition.get("optional").optional().map_or(Ok(false), Data::bool);
         let optional = optional.map_err(|_| invalid(name, "needs `optional` to be true or false"))?;
-        Ok(Self { name: checked_name(name, origin)?, kind, optional })
+        Ok(Self { name: checked_name(name, origin)?, kind, optional, is_added: false })
     }
 
     fn to_data(&self) -> Data {

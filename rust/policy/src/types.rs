@@ -1,5 +1,7 @@
 //! The types that a field can have.
 
+use core::ops::Range;
+
 use abke_wire::{Digest, Hash};
 use num_bigint::BigInt;
 
@@ -63,7 +65,7 @@ impl Type {
         match self {
             Self::Flag => 1,
             Self::Uint(bits) | Self::Int(bits) => *bits,
-            Self::Enum(choices) => (usize::BITS - (choices.names.len() - 1).leading_zeros()) as usize,
+            Self::Enum(choices) => (usize::BITS - choices.first_count.saturating_sub(1).leading_zeros()) as usize,
             Self::Set(choices) => choices.names.len(),
             Self::Text => TEXT_BITS,
             Self::Date => 17,
@@ -79,7 +81,7 @@ impl Type {
             Self::Flag => (0.into(), 1.into()),
             Self::Uint(bits) => (0.into(), power(*bits) - 1),
             Self::Int(bits) => (-power(bits - 1), power(bits - 1) - 1),
-            Self::Enum(choices) => (0.into(), (choices.names.len() - 1).into()),
+            Self::Enum(choices) => (0.into(), BigInt::from(choices.first_count) - 1),
             Self::Date => ((*DATES.start()).into(), (*DATES.end()).into()),
             Self::Time => ((*TIMES.start()).into(), (*TIMES.end()).into()),
             Self::Set(_) | Self::Text | Self::Location => return None,
@@ -90,6 +92,11 @@ impl Type {
     pub fn choices(&self) -> Option<&Choices> {
         if let Self::Enum(choices) | Self::Set(choices) = self { Some(choices) } else { None }
     }
+
+    /// This enum or set, with other values.
+    pub(crate) fn with_choices(&self, choices: Choices) -> Self {
+        if let Self::Set(_) = self { Self::Set(choices) } else { Self::Enum(choices) }
+    }
 }
 
 /// The values of an enum or a set, in the schema's order. There is at least one, and no two are equal.
@@ -97,6 +104,9 @@ impl Type {
 pub struct Choices {
     names: Vec<String>,
     alphabetical: Vec<usize>,
+    /// How many are the first schema's. An enum has codes for those alone: old headers ignore the codes past them, and
+    /// would admit some.
+    first_count: usize,
     /// A hash of the names. Equality uses it, since a policy may compare two long enums many times.
     digest: Digest,
 }
@@ -109,7 +119,21 @@ impl Choices {
         }
         let mut hash = Hash::new("abke v1 choices");
         names.iter().for_each(|name| _ = hash.part(name.as_bytes()));
-        Some(Self { digest: hash.finish(), names, alphabetical })
+        Some(Self { digest: hash.finish(), first_count: names.len(), names, alphabetical })
+    }
+
+    /// These values, of which amendments brought all but the first `count`.
+    pub(crate) fn with_first(self, count: usize) -> Self {
+        Self { first_count: count, ..self }
+    }
+
+    pub(crate) fn first_count(&self) -> usize {
+        self.first_count
+    }
+
+    /// The places of the values that amendments brought.
+    pub(crate) fn added(&self) -> Range<usize> {
+        self.first_count..self.names.len()
     }
 
     /// The values.
@@ -126,6 +150,6 @@ impl Choices {
 
 impl PartialEq for Choices {
     fn eq(&self, other: &Self) -> bool {
-        self.digest == other.digest
+        self.digest == other.digest && self.first_count == other.first_count
     }
 }

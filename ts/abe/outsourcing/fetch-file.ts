@@ -1,10 +1,11 @@
 import { signalOption } from "../../engine/abort.js";
-import { AbkeError } from "../../engine/errors.js";
+import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { checkOptions, integerOption } from "../../engine/options.js";
-import type { EncryptOptions } from "../encrypt.js";
+import type { AadOptions } from "../encrypt.js";
 import { aadOption } from "../file.js";
-import { openHeader } from "../header.js";
-import type { OutsourcedKey, SecretKey } from "../keys.js";
+import { finishHeader } from "../header.js";
+import { firstThatFits, keyList } from "../key-list.js";
+import { type OutsourcedKey, RetrievalKey, type SecretKey, type TransformKey } from "../keys.js";
 import { openPayload, payloadLength } from "../payload.js";
 import { Input } from "../stream/input.js";
 import { type Producer, produceStream, produceWhole } from "../stream/job.js";
@@ -20,26 +21,39 @@ const DEFAULT_WHOLE_BYTES = 256 * 1024 * 1024;
  * @example
  * await fetchFile(key, "records/7", { proxy, aad: "records/7", maxBytes: 1_000_000 });
  */
-export interface FetchFileOptions extends EncryptOptions, HttpProxyOptions {
+export interface FetchFileOptions extends AadOptions, HttpProxyOptions {
   /** The address of a proxy that has the `files` option. */
   proxy: string | URL;
   /** The most content to accept. The default is 256 MiB for `fetchFile`, and no limit for `fetchFileStream`. */
   maxBytes?: number | undefined;
 }
 
-function fetching(key: unknown, name: string, options: FetchFileOptions, subject: string, bound: number): Producer {
+type Key = SecretKey | OutsourcedKey | RetrievalKey;
+type Keys = Key | readonly Key[];
+
+function fetching(keys: Keys, name: string, options: FetchFileOptions, subject: string, bound: number): Producer {
   const known = ["proxy", "aad", "maxBytes", "timeout", "headers", "signal"] as const;
   const { proxy, aad, maxBytes = bound, timeout, headers } = checkOptions(options, subject, known);
   const client = new HttpProxy(proxy, { timeout, headers });
   const context = aadOption(aad);
   checkFileName(name);
   integerOption(maxBytes, "maxBytes", 0, Number.MAX_SAFE_INTEGER);
+  const list = keyList(keys);
+  const mediated = list.filter((key) => key instanceof RetrievalKey);
+  if (mediated.length && mediated.length < list.length) {
+    throw invalidArgument("A proxy holds mediated keys or takes uploads, so list only RetrievalKeys, or none");
+  }
 
-  return async (write, signal) => {
-    const { transformKey, retrievalKey } = await halvesOf(key, signal);
-    await client.fetchFile(transformKey, name, signal, async (short, payload) => {
-      const fileKey = await openHeader(retrievalKey, short, signal);
-      await openPayload(fileKey, context, bounded(payload, maxBytes), write);
+  return (write, signal) => {
+    const fetchAs = (asker: TransformKey | RetrievalKey[], finishers: RetrievalKey[]): Promise<void> =>
+      client.fetchFile(asker, name, signal, async (short, payload) => {
+        const fileKey = await finishHeader(finishers, short, undefined, signal);
+        await openPayload(fileKey, context, bounded(payload, maxBytes), write);
+      });
+    if (mediated.length) return fetchAs(mediated, mediated);
+    return firstThatFits(list, async (key) => {
+      const { transformKey, retrievalKey } = await halvesOf(key, signal);
+      await fetchAs(transformKey, [retrievalKey]);
     });
   };
 }
@@ -63,11 +77,7 @@ function bounded(payload: Input, maxBytes: number): Input {
  * @throws {AbkeError} Those of `decrypt` with a proxy, `INVALID_ARGUMENT` if there is no such file, and
  * `LIMIT_EXCEEDED` past `maxBytes`
  */
-export async function fetchFile(
-  key: SecretKey | OutsourcedKey,
-  name: string,
-  options: FetchFileOptions,
-): Promise<Uint8Array<ArrayBuffer>> {
+export async function fetchFile(key: Keys, name: string, options: FetchFileOptions): Promise<Uint8Array<ArrayBuffer>> {
   return produceWhole(fetching(key, name, options, "fetchFile", DEFAULT_WHOLE_BYTES), signalOption(options.signal));
 }
 
@@ -79,7 +89,7 @@ export async function fetchFile(
  * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `fetchFile` come through the stream.
  */
 export function fetchFileStream(
-  key: SecretKey | OutsourcedKey,
+  key: Keys,
   name: string,
   options: FetchFileOptions,
 ): ReadableStream<Uint8Array<ArrayBuffer>> {

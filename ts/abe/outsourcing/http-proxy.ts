@@ -6,10 +6,17 @@ import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { integerOption } from "../../engine/options.js";
 import { bytesOf } from "../../engine/stored.js";
 import { readHeader } from "../file.js";
-import type { TransformKey } from "../keys.js";
+import { type RetrievalKey, TransformKey } from "../keys.js";
 import { Input } from "../stream/input.js";
 import type { Transformer } from "./open.js";
-import { BYTES_TYPE, KEYS_PATH, MAX_REFUSAL_BYTES, UNKNOWN_KEY_STATUS } from "./protocol.js";
+import {
+  AUTHORITIES_PARAMETER,
+  BYTES_TYPE,
+  KEYS_PATH,
+  MAX_REFUSAL_BYTES,
+  ROOT_PATH,
+  UNKNOWN_KEY_STATUS,
+} from "./protocol.js";
 import { refusalError } from "./refusal.js";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
@@ -28,6 +35,9 @@ interface Settings {
   timeout: number;
   headers: Headers;
 }
+
+/** A transform key to upload, or retrieval keys whose other halves the proxy holds. */
+type Asker = TransformKey | readonly RetrievalKey[];
 
 interface Answer {
   status: number;
@@ -60,13 +70,11 @@ const uploads = /* @__PURE__ */ new WeakMap<TransformKey, Map<string, Promise<vo
 /** The requests of one call. They end together. */
 class Conversation {
   readonly #settings: Settings;
-  readonly #key: TransformKey;
   readonly #aborter = new AbortController();
   readonly #forgetCaller: () => void;
 
-  constructor(settings: Settings, key: TransformKey, signal: AbortSignal) {
+  constructor(settings: Settings, signal: AbortSignal) {
     this.#settings = settings;
-    this.#key = key;
     this.#forgetCaller = onAbort(signal, () => this.#aborter.abort(signal.reason));
   }
 
@@ -83,23 +91,35 @@ class Conversation {
     }
   }
 
-  /** Asks by the key's id, and uploads the key whenever the proxy lacks it. Resolves to the answer's body. */
-  async ask(method: string, route: string, body?: Bytes): Promise<Input> {
-    const latest = uploads.get(this.#key) ?? new Map<string, Promise<void>>();
-    uploads.set(this.#key, latest);
+  /** Resolves to the answer's body. `query` is already encoded. */
+  async ask(asker: Asker, method: string, route: string, query: string[], body?: Bytes): Promise<Input> {
+    const path = (start: string, parts: string[]): string =>
+      start + route + (parts.length ? `?${parts.join("&")}` : "");
+    if (asker instanceof TransformKey)
+      return this.#askByKey(asker, method, path(`${KEYS_PATH}${asker.id}/`, query), body);
+    const named = `${AUTHORITIES_PARAMETER}=${[...new Set(asker.map(({ authority }) => authority))].join(",")}`;
+    const answer = await this.#request(method, path(ROOT_PATH, [...query, named]), body);
+    if (answer.status === 200) return answer.body;
+    throw refusalError(answer.status, await answer.body.read(MAX_REFUSAL_BYTES));
+  }
+
+  /** Uploads the key whenever the proxy lacks it. */
+  async #askByKey(key: TransformKey, method: string, path: string, body?: Bytes): Promise<Input> {
+    const latest = uploads.get(key) ?? new Map<string, Promise<void>>();
+    uploads.set(key, latest);
     const { base } = this.#settings;
 
     for (let uploaded = 0; ; uploaded++) {
       const before = latest.get(base);
       await before?.catch(() => {});
-      const answer = await this.#request(method, route, body);
+      const answer = await this.#request(method, path, body);
       if (answer.status === 200) return answer.body;
       const refusal = await answer.body.read(MAX_REFUSAL_BYTES);
       if (answer.status !== UNKNOWN_KEY_STATUS) throw refusalError(answer.status, refusal);
       if (uploaded === MAX_UPLOADS) throw new AbkeError("BUSY", "The proxy keeps dropping the key. Try again later");
 
       const upload = (): Promise<void> => {
-        const started = this.#upload();
+        const started = this.#upload(key);
         latest.set(base, started);
         return started;
       };
@@ -113,12 +133,12 @@ class Conversation {
     this.#aborter.abort();
   }
 
-  async #upload(): Promise<void> {
-    const { status, body } = await this.#request("PUT", "", bytesOf(this.#key));
+  async #upload(key: TransformKey): Promise<void> {
+    const { status, body } = await this.#request("PUT", KEYS_PATH + key.id, bytesOf(key));
     if (status !== 204) throw refusalError(status, await body.read(MAX_REFUSAL_BYTES));
   }
 
-  async #request(method: string, route: string, body?: Bytes): Promise<Answer> {
+  async #request(method: string, path: string, body?: Bytes): Promise<Answer> {
     const { base } = this.#settings;
     const { signal } = this.#aborter;
     const failed = (cause: unknown): never => {
@@ -129,8 +149,7 @@ class Conversation {
     const headers = new Headers(this.#settings.headers);
     if (body) headers.set("content-type", BYTES_TYPE);
 
-    const url = base + KEYS_PATH + this.#key.id + route;
-    const response = await fetch(url, { method, headers, body, signal, redirect: "manual" }).catch(failed);
+    const response = await fetch(base + path, { method, headers, body, signal, redirect: "manual" }).catch(failed);
     const reader = response.body?.getReader();
     return { status: response.status, body: new Input(async () => (await reader?.read().catch(failed))?.value) };
   }
@@ -157,10 +176,10 @@ export class HttpProxy implements Transformer {
     };
   }
 
-  async transform(key: TransformKey, header: Bytes, signal: AbortSignal): Promise<Bytes> {
-    const conversation = new Conversation(this.#settings, key, signal);
+  async transform(asker: Asker, header: Bytes, signal: AbortSignal): Promise<Bytes> {
+    const conversation = new Conversation(this.#settings, signal);
     const exchange = async (): Promise<Bytes> => {
-      const body = await conversation.ask("POST", "/transform", header);
+      const body = await conversation.ask(asker, "POST", "transform", [], header);
       const short = await readShortHeader(body);
       if (!(await body.atEnd())) throw misbehaved();
       return short;
@@ -174,14 +193,14 @@ export class HttpProxy implements Transformer {
 
   /** Lends a stored file to `use`. After the short header, the timeout applies to each wait for more. */
   async fetchFile(
-    key: TransformKey,
+    asker: Asker,
     name: string,
     signal: AbortSignal,
     use: (short: Bytes, payload: Input) => Promise<void>,
   ): Promise<void> {
-    const conversation = new Conversation(this.#settings, key, signal);
+    const conversation = new Conversation(this.#settings, signal);
     const begin = async (): Promise<[Bytes, Input]> => {
-      const body = await conversation.ask("GET", `/file?name=${encodeURIComponent(name)}`);
+      const body = await conversation.ask(asker, "GET", "file", [`name=${encodeURIComponent(name)}`]);
       return [await readShortHeader(body), body];
     };
     try {

@@ -21,7 +21,9 @@ const halves = /* @__PURE__ */ new WeakMap<SecretKey, Promise<OutsourcedKey>>();
 export async function halvesOf(key: unknown, signal: AbortSignal): Promise<OutsourcedKey> {
   if (isOutsourcedKey(key)) return key;
   if (!(key instanceof SecretKey)) {
-    throw invalidArgument("With a proxy, the key must be a SecretKey or { transformKey, retrievalKey }");
+    throw invalidArgument(
+      "With a proxy, the key must be a SecretKey, a RetrievalKey or { transformKey, retrievalKey }",
+    );
   }
   // The call that began the split may be aborted, and then one of those that waited for it begins again.
   const begun = halves.get(key);
@@ -46,5 +48,5 @@ export async function openThrough(
     if (!checked || (error.code !== "NOT_SATISFIED" && error.code !== "WRONG_AUTHORITY")) throw error;
     throw new AbkeError("PEER_MISBEHAVED", "The proxy says that the key does not fit this file, but it does");
   });
-  return finishHeader(retrievalKey, short, header, signal);
+  return finishHeader([retrievalKey], short, header, signal);
 }

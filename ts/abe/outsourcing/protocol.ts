@@ -1,7 +1,11 @@
 /** What a proxy and its clients agree on. See docs/formats/proxy.md. */
 
-/** Every route starts so, followed by a transform key's id. */
+/** Every route starts so. */
+export const ROOT_PATH = "/v1/";
+/** The routes of an uploaded key, whose id follows. Those of mediated keys are directly under the root. */
 export const KEYS_PATH = "/v1/keys/";
+/** Where a caller with mediated keys names their authorities. */
+export const AUTHORITIES_PARAMETER = "authorities";
 export const BYTES_TYPE = "application/octet-stream";
 
 /** The status that asks the client to upload its transform key. */

@@ -3,12 +3,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { finished } from "node:stream/promises";
-import { KEYS_PATH } from "../../abe/outsourcing/protocol.js";
 import { unlessAborted } from "../../engine/abort.js";
 import { asAbkeError } from "../../engine/errors.js";
 import type { Settings } from "./options.js";
 import { busy, Refusal, refusalFor, refuse } from "./refusals.js";
-import { noRoute, Routes } from "./routes.js";
+import { noRoute, routeOf } from "./requests.js";
+import { Routes } from "./routes.js";
 
 function clientLeft(): Refusal {
   return new Refusal(400, "CONNECTION", "The client left");
@@ -27,9 +27,8 @@ export class Dispatcher {
   }
 
   handle(request: IncomingMessage, response: ServerResponse, next?: () => void): void {
-    const { path, cors, limits } = this.#settings;
-    const prefix = path + KEYS_PATH;
-    const route = request.url?.startsWith(prefix) ? request.url.slice(prefix.length) : undefined;
+    const { cors, limits } = this.#settings;
+    const route = routeOf(request, this.#settings, next !== undefined);
     if (route === undefined && next) {
       next();
       return;

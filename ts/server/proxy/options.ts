@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { TransformKey } from "../../abe/keys.js";
 import type { ByteSource } from "../../abe/stream/source.js";
 import { type AbkeError, invalidArgument } from "../../engine/errors.js";
 import { limitsOption } from "../../engine/limits-option.js";
@@ -44,7 +45,7 @@ const DEFAULT_LIMITS: ProxyLimits = {
 };
 
 /**
- * What a request asks for.
+ * What a request asks for. With `transformKeys` a request names no key, and `keyId` is empty.
  *
  * @example
  * await createProxy({ authorize: (request, asked) => asked.action !== "fetch" || mayRead(request, asked.name) });
@@ -69,6 +70,13 @@ export interface ProxyOptions {
   path?: string | undefined;
   /** Sees each request before its body is read. Anything but `true` refuses it. */
   authorize?: ((request: IncomingMessage, asked: ProxyAction) => Eventually<boolean>) | undefined;
+  /**
+   * Gives the caller's transform key, or a list with at most one for each authority, or `undefined` to refuse. It is
+   * asked on every request. With it the proxy takes no uploads, and its clients pass a `RetrievalKey`.
+   */
+  transformKeys?:
+    | ((request: IncomingMessage) => Eventually<TransformKey | readonly TransformKey[] | null | undefined>)
+    | undefined;
   /** Finds the encrypted file of a name for `fetchFile`, or gives `undefined`. */
   files?: ((name: string, request: IncomingMessage) => Eventually<ByteSource | null | undefined>) | undefined;
   /** Which pages on other origins may call the proxy. */
@@ -80,7 +88,7 @@ export interface ProxyOptions {
   onError?: ((error: AbkeError) => void) | undefined;
 }
 
-export interface Settings extends Pick<ProxyOptions, "authorize" | "files"> {
+export interface Settings extends Pick<ProxyOptions, "authorize" | "transformKeys" | "files"> {
   address: ListenAddress | undefined;
   path: string;
   cors: Cors;
@@ -95,10 +103,21 @@ function pathOption(path: unknown = ""): string {
 }
 
 export function settingsOf(options: ProxyOptions | undefined): Settings {
-  const known = ["port", "host", "path", "authorize", "files", "cors", "limits", "workers", "onError"] as const;
+  const known = [
+    "port",
+    "host",
+    "path",
+    "authorize",
+    "transformKeys",
+    "files",
+    "cors",
+    "limits",
+    "workers",
+    "onError",
+  ] as const;
   const given = checkOptions(options, "createProxy", known);
-  const { port, host, authorize, files, onError = console.error } = given;
-  for (const [name, hook] of Object.entries({ authorize, files, onError })) {
+  const { port, host, authorize, transformKeys, files, onError = console.error } = given;
+  for (const [name, hook] of Object.entries({ authorize, transformKeys, files, onError })) {
     if (hook !== undefined) checkFunction(hook, name);
   }
   if (port === undefined && host !== undefined) throw invalidArgument("host needs a port");
@@ -107,6 +126,7 @@ export function settingsOf(options: ProxyOptions | undefined): Settings {
   return {
     address,
     authorize,
+    transformKeys,
     files,
     path: pathOption(given.path),
     cors: new Cors(given.cors, address?.host),

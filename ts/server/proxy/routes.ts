@@ -6,7 +6,6 @@ import { LRUCache } from "lru-cache";
 import { readHeader } from "../../abe/file.js";
 import { transformHeader } from "../../abe/header.js";
 import { loadTransformKey, type TransformKey } from "../../abe/keys.js";
-import { checkFileName } from "../../abe/outsourcing/file-name.js";
 import { BYTES_TYPE, UNKNOWN_KEY_STATUS } from "../../abe/outsourcing/protocol.js";
 import { type Input, inputOver } from "../../abe/stream/input.js";
 import { type OpenSource, openSource } from "../../abe/stream/source.js";
@@ -16,8 +15,10 @@ import { AbkeError } from "../../engine/errors.js";
 import { bytesOf } from "../../engine/stored.js";
 import { readBody } from "./body.js";
 import { Jobs } from "./jobs.js";
-import type { ProxyAction, Settings } from "./options.js";
+import { authoritiesIn, grantedKeys, shortenWithAny } from "./mediation.js";
+import type { Settings } from "./options.js";
 import { Refusal, tooLarge } from "./refusals.js";
+import { actionOf } from "./requests.js";
 
 /** One request in progress. */
 export interface Call {
@@ -29,41 +30,11 @@ export interface Call {
   progressed(): void;
 }
 
-export function noRoute(): Refusal {
-  return new Refusal(404, "INVALID_ARGUMENT", "This is an abke proxy, and it has no such route. Check its address");
-}
+/** Turns a long header into a short one, with the caller's key. */
+type Shortener = (header: Bytes) => Promise<Bytes>;
 
 function noFile(): Refusal {
   return new Refusal(404, "INVALID_ARGUMENT", "There is no file of that name");
-}
-
-/** `URLSearchParams` turns bytes that are not UTF-8 into U+FFFD, which would give many names to one file. */
-function isEncodedUtf8(query: string): boolean {
-  try {
-    decodeURIComponent(query.replace(/%(?![0-9a-f]{2})/gi, "%25"));
-    return /^[ -~]*$/.test(query);
-  } catch {
-    return false;
-  }
-}
-
-function nameIn(query = ""): string {
-  const names = new URLSearchParams(query).getAll("name");
-  if (names.length === 1 && isEncodedUtf8(query)) return checkFileName(names[0]);
-  throw new Refusal(400, "INVALID_ARGUMENT", "The query must give one name, as percent-encoded UTF-8");
-}
-
-/** `route` is what follows the keys' path. */
-function actionOf(route: string, { request, response }: Call): ProxyAction {
-  const [, keyId, suffix, query] = /^([0-9a-f]{16,128})(\/transform|\/file)?(?:\?(.*))?$/.exec(route) ?? [];
-  if (!keyId) throw noRoute();
-  const method = suffix === "/file" ? "GET" : suffix ? "POST" : "PUT";
-  if (request.method !== method) {
-    response.setHeader("allow", `${method}, OPTIONS`);
-    throw new Refusal(405, "INVALID_ARGUMENT", `This route takes ${method}`);
-  }
-  if (method === "GET") return { action: "fetch", keyId, name: nameIn(query) };
-  return { action: suffix ? "transform" : "upload", keyId };
 }
 
 /** Whatever a hook throws is for the operator, and never for the client. */
@@ -92,15 +63,16 @@ export class Routes {
   }
 
   async serve(route: string, call: Call): Promise<void> {
-    const asked = actionOf(route, call);
-    const { authorize } = this.#settings;
+    const { authorize, transformKeys } = this.#settings;
+    const { asked, query } = actionOf(route, call, transformKeys !== undefined);
     if (authorize && (await runHook("authorize", () => authorize(call.request, { ...asked }))) !== true) {
       throw new Refusal(403, "DECLINED", "This request is not authorised");
     }
     call.signal.throwIfAborted();
     if (asked.action === "upload") return this.#upload(asked.keyId, call);
-    if (asked.action !== "fetch") return this.#transform(asked.keyId, call);
-    return this.#sendFile(this.#key(asked.keyId), asked.name, call).catch((error: unknown) => {
+    const findKey = (): Promise<Shortener> => this.#shortener(asked.keyId, query, call);
+    if (asked.action !== "fetch") return this.#transform(findKey, call);
+    return this.#sendFile(await findKey(), asked.name, call).catch((error: unknown) => {
       throw isMissingFile(error) ? noFile() : error;
     });
   }
@@ -109,9 +81,17 @@ export class Routes {
     return this.#jobs.close();
   }
 
-  #key(id: string): TransformKey {
+  /** Nothing that the hook gives is kept, so a key that it stops giving is gone with the next request. */
+  async #shortener(id: string, query: string, { request, signal }: Call): Promise<Shortener> {
+    const { transformKeys } = this.#settings;
+    if (transformKeys) {
+      const named = authoritiesIn(query);
+      const granted = grantedKeys(await runHook("transformKeys", () => transformKeys(request)));
+      signal.throwIfAborted();
+      return (header) => shortenWithAny(granted, named, header, (key) => this.#shorten(key, header, signal));
+    }
     const key = this.#keys.get(id);
-    if (key) return key;
+    if (key) return (header) => this.#shorten(key, header, signal);
     throw new Refusal(UNKNOWN_KEY_STATUS, "UNKNOWN_KEY", "Upload the transform key, then ask again");
   }
 
@@ -126,16 +106,18 @@ export class Routes {
     response.writeHead(204).end();
   }
 
-  async #transform(id: string, { request, response, signal }: Call): Promise<void> {
+  async #transform(findKey: () => Promise<Shortener>, { request, response, signal }: Call): Promise<void> {
     // The body is read before the key is looked up, since a browser reads no answer until it has sent everything.
+    // And a caller who holds a body back cannot outlast the withdrawal of a mediated key.
     const body = inputOver(await readBody(request, this.#settings.limits, "headerBytes", signal));
     const header = await this.#readHeader(body);
     if (!(await body.atEnd())) throw new Refusal(400, "MALFORMED", "Send the header alone, without the payload");
-    const short = await this.#shorten(this.#key(id), header, signal);
+    const shorten = await findKey();
+    const short = await shorten(header);
     response.writeHead(200, { "content-type": BYTES_TYPE, "content-length": short.length }).end(short);
   }
 
-  async #sendFile(key: TransformKey, name: string, { request, response, signal, progressed }: Call): Promise<void> {
+  async #sendFile(shorten: Shortener, name: string, { request, response, signal, progressed }: Call): Promise<void> {
     const { files } = this.#settings;
     const file = await runHook("files", async (): Promise<OpenSource | undefined> => {
       const found = await files?.(name, request);
@@ -144,7 +126,7 @@ export class Routes {
     if (!file) throw noFile();
     onAbort(signal, file.close);
 
-    let piece: Bytes | undefined = await this.#shorten(key, await this.#readHeader(file.input), signal);
+    let piece: Bytes | undefined = await shorten(await this.#readHeader(file.input));
     response.writeHead(200, { "content-type": BYTES_TYPE });
     for (; piece; piece = await file.input.readSome()) {
       signal.throwIfAborted();

@@ -117,8 +117,10 @@ fn a_repeated_attribute_gets_a_coin_of_its_own<C: Curve>() {
         let public = world.authority.public_key();
         let b_alone_opens = |access: &Access| {
             let bytes = block_on(public.build_header(access, &file_key)).unwrap();
-            let (mut reader, shape) =
-                (Header::from_bytes(&bytes).unwrap().point_reader(), public.realm.scheme.header_shape(access));
+            let (mut reader, shape) = (
+                Header::from_bytes(&bytes).unwrap().stanzas[0].point_reader(),
+                public.realm.scheme.header_shape(access),
+            );
             let points = block_on(Points::read(&mut reader, &shape, Scrutiny::OnCurve)).unwrap();
             let (one, two) = (C::Scalar::ONE, C::Scalar::from(2));
             let pick = Pick { row: 1, attribute: key.holder.position(&access.rows[1]).unwrap(), weight: two };

@@ -215,7 +215,7 @@ fn a_header_depends_on_the_file_key_and_the_policy_and_not_on_any_cache() {
     let wrap = |policy| block_on(key.public_key().wrap(&cold, policy, 0, &sealed.file_key)).unwrap();
     assert_eq!(wrap("a && (b)"), sealed.bytes);
 
-    let points = |header: &[u8]| Header::from_bytes(header).unwrap().points.to_vec();
+    let points = |header: &[u8]| Header::from_bytes(header).unwrap().stanzas[0].points.to_vec();
     for other in [wrap("a and c"), world.seal("a and b").bytes] {
         assert!(points(&other).chunks(32).zip(points(&sealed.bytes).chunks(32)).all(|(x, y)| x != y));
     }

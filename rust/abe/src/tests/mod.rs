@@ -125,7 +125,7 @@ impl<C: Curve> World<C> {
     }
 
     fn delegate(&mut self, key: &SecretKey<C>, fields: &[&str]) -> SecretKey<C> {
-        block_on(key.delegate(fields, &mut self.rng)).unwrap()
+        block_on(key.delegate(fields, &Data::Null, &mut self.rng)).unwrap()
     }
 
     fn try_seal(&mut self, policy: &str) -> Result<(FileKey, Vec<u8>)> {
@@ -136,10 +136,11 @@ impl<C: Curve> World<C> {
         let (file_key, bytes) = self.try_seal(policy).unwrap();
         let public = self.authority.public_key();
         let header = Header::from_bytes(&bytes).unwrap();
-        let access = public.realm.admit(&self.context, &header).unwrap();
+        let access = public.realm.admit(&self.context, &header).unwrap().access;
+        let stanza = &header.stanzas[0];
         let shape = public.realm.scheme.header_shape(&access);
-        let points = block_on(Points::read(&mut header.point_reader(), &shape, Scrutiny::OnCurve)).unwrap();
-        let blinding = public.a.pow(&derive_s(&public.fingerprint().bind(header.policy), &file_key));
+        let points = block_on(Points::read(&mut stanza.point_reader(), &shape, Scrutiny::OnCurve)).unwrap();
+        let blinding = public.a.pow(&derive_s(&header.context(public.fingerprint(), stanza), &file_key));
         Sealed { file_key, bytes, access, points, blinding }
     }
 
@@ -168,7 +169,7 @@ impl<C: Curve> World<C> {
     fn forge(&self, sealed: &Sealed<C>, policy: &str, points: &Points<C>) -> Vec<u8> {
         let mut writer = Writer::new();
         block_on(points.write(writer.text(policy)));
-        writer.raw(&Header::from_bytes(&sealed.bytes).unwrap().masked);
+        writer.raw(&Header::from_bytes(&sealed.bytes).unwrap().stanzas[0].masked);
         frame(Kind::Ciphertext, self.authority.public_key().fingerprint(), &writer.finish())
     }
 }

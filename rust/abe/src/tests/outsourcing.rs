@@ -49,7 +49,7 @@ fn a_proxy_shortens_and_learns_nothing<C: Curve>() {
 
         let t = C::Gt::decode(&short[T..]).unwrap();
         assert_ne!(t, blinding);
-        assert_ne!(mask(short[CTX..MASKED].try_into().unwrap(), &t, &header.masked), file_key);
+        assert_ne!(mask(short[CTX..MASKED].try_into().unwrap(), &t, &header.stanzas[0].masked), file_key);
         let public = world.issue(json!([])).public;
         let as_secret_key = SecretKey { public, holder: transform_key.holder.into() };
         assert_eq!(code(world.open(&as_secret_key, &bytes)), Some(Code::Integrity));
@@ -116,7 +116,7 @@ fn a_false_schema_in_a_transform_key_reaches_nobody_else() {
     let schema = |bits: u32| json!({ "a": "flag", "b": "flag", "n": { "type": "uint", "bits": bits } });
     let mut world = World::<Bn254>::new(DEFAULT, &schema(4));
     let mut liar = World::<Bn254>::new(DEFAULT, &schema(2));
-    let Holder { realm, values, attributes, key } = Rc::into_inner(liar.issue(json!({ "n": 1 })).holder).unwrap();
+    let Holder { realm, values, attributes, key, .. } = Rc::into_inner(liar.issue(json!({ "n": 1 })).holder).unwrap();
     let realm = Realm::new(*world.authority.public_key().fingerprint(), realm.schema.clone(), realm.scheme);
     let false_key = TransformKey { holder: Holder::new(&realm, values, attributes, key.points) };
 

@@ -40,7 +40,7 @@ fn elements_are_counted_as_in_the_papers<C: Curve>() {
     for (mut world, (printed, added, key, header)) in worlds::<C>().zip(expected) {
         assert_eq!(counts(&world.issue(json!(["a"])).holder.key.points), key);
         assert_eq!(counts(&world.seal("(a and b) or (a and c) or (a and d and e)").points), header);
-        let PublicBases { g1, g2, .. } = &world.authority.public_key().bases;
+        let PublicBases { g1, g2, .. } = &*world.authority.public_key().bases;
         let public = [g1.common.len() + g1.listed.len(), g2.common.len() + g2.listed.len()];
         assert_eq!(public, [printed[0] + added[0], printed[1] + added[1]]);
     }
@@ -70,7 +70,10 @@ fn delegates_narrow_and_delegate_again<C: Curve>() {
         assert!(world.opens(&second, "c"));
         assert!(!world.opens(&second, "a or not d"));
         for lacked in ["b", "z"] {
-            assert_eq!(code(block_on(first.delegate(&["a", lacked], &mut world.rng))), Some(Code::InvalidArgument));
+            assert_eq!(
+                code(block_on(first.delegate(&["a", lacked], &abke_wire::Data::Null, &mut world.rng))),
+                Some(Code::InvalidArgument)
+            );
         }
     }
 }

@@ -46,8 +46,10 @@ impl Scope {
         self.0.is_empty()
     }
 
+    /// Whether a bare word right of an operator names a field. An added one does not count, or adding the flag `legal`
+    /// would make every stored `dept == legal` unreadable.
     pub fn has_field(&self, name: &str) -> bool {
-        self.0.iter().any(|issuer| issuer.schema.find(name).is_some())
+        self.0.iter().any(|Issuer { schema, .. }| schema.find(name).is_some_and(|at| !schema.fields()[at].is_added))
     }
 
     /// The field, or why there is none. With no schema, it has the type `implied`.

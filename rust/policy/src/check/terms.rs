@@ -55,7 +55,13 @@ impl Checker<'_> {
             Form::Name(Name { issuer: None, text, is_quoted: true }) if side == Side::Right => {
                 Ok((Term::Text(text.clone()), Kind::Text))
             }
-            Form::Name(name) => self.field(syntax, name, IMPLIED_INTEGER),
+            Form::Name(name) => match self.field(syntax, name, IMPLIED_INTEGER)? {
+                (Term::Field(field), _) if side == Side::Right && field.field().is_added => {
+                    let advice = "is a field that an amendment added, so it must stand left of the operator";
+                    Err(self.invalid(syntax, &format!("{} {advice}", shown(&name.text))))
+                }
+                found => Ok(found),
+            },
             Form::Bool(value) => Ok((Term::Bool(*value), Kind::Flag)),
             Form::Date(day) => Ok((Term::Date(*day), Kind::Date)),
             Form::Time(seconds) => Ok((Term::Time(*seconds), Kind::Time)),

@@ -6,32 +6,39 @@ use abke_wire::{Code, Reader, Result, Writer};
 use crate::limits::UNIVERSE;
 use crate::text::{distinct, shown};
 use crate::values::IMPLIED_INTEGER;
-use crate::{Schema, Type, Value, Values};
+use crate::{Field, Schema, Type, Value, Values};
 
 /// One fact about a holder: a kind byte, then the field's name and any other parts, each after its length.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Attribute(Vec<u8>);
 
 impl Attribute {
-    fn new(kind: u8, field: &str, parts: &[&[u8]]) -> Self {
-        Self(Writer::collect(|writer| _ = parts.iter().fold(writer.u8(kind).text(field), |w, part| w.bytes(part))))
+    /// An added field ends with its type, since two forks of an authority may each add the name with another type.
+    fn new(kind: u8, field: &Field, parts: &[&[u8]]) -> Self {
+        Self(Writer::collect(|writer| {
+            parts.iter().fold(writer.u8(kind).text(&field.name), |writer, part| writer.bytes(part));
+            if field.is_added {
+                writer.bytes(&[field.kind.tag()]);
+            }
+        }))
     }
 
-    pub(super) fn flag(field: &str, value: bool) -> Self {
+    pub(super) fn flag(field: &Field, value: bool) -> Self {
         Self::new(0, field, &[&[value.into()]])
     }
 
-    /// The bit at `index` of a code that is `width` bits wide.
-    pub(super) fn bit(field: &str, width: usize, index: usize, value: bool) -> Self {
-        Self::new(1, field, &[&(width as u32).to_be_bytes(), &(index as u32).to_be_bytes(), &[value.into()]])
+    /// The bit at `index` of the field's code.
+    pub(super) fn bit(field: &Field, index: usize, value: bool) -> Self {
+        let width = field.kind.bits() as u32;
+        Self::new(1, field, &[&width.to_be_bytes(), &(index as u32).to_be_bytes(), &[value.into()]])
     }
 
     /// The value of a text or an enum.
-    pub(super) fn text(field: &str, value: &str) -> Self {
+    pub(super) fn text(field: &Field, value: &str) -> Self {
         Self::new(2, field, &[value.as_bytes()])
     }
 
-    pub(super) fn membership(field: &str, name: &str, is_member: bool) -> Self {
+    pub(super) fn membership(field: &Field, name: &str, is_member: bool) -> Self {
         Self::new(3, field, &[name.as_bytes(), &[is_member.into()]])
     }
 
@@ -57,30 +64,41 @@ pub fn check_schema(schema: &Schema) -> Result<()> {
 
 /// What a key with these values holds, in ascending order. An absent field gives nothing.
 pub fn attributes(schema: Option<&Schema>, values: &Values) -> Result<Vec<Attribute>> {
+    attributes_withholding(schema, values, &Values::default())
+}
+
+/// [`attributes`] for a narrowed key. A set's value that it withholds gives nothing.
+pub fn attributes_withholding(schema: Option<&Schema>, values: &Values, withheld: &Values) -> Result<Vec<Attribute>> {
     schema.map(check_schema).transpose()?;
     let mut held = Vec::new();
     for (name, value) in values.iter() {
-        let kind = match (schema, value) {
-            (Some(schema), _) => &schema.fields()[schema.find(name).ok_or_else(|| schema.lacks(name))?].kind,
+        let implied = |kind| Schema::implied(name, kind);
+        let schema = match (schema, value) {
+            (Some(schema), _) => schema.clone(),
             // No policy can negate a flag here, so a false one is of no use.
             (None, Value::Flag(false)) => continue,
-            (None, Value::Integer(_)) => const { &IMPLIED_INTEGER },
-            (None, Value::Flag(true)) => &Type::Flag,
-            (None, _) => &Type::Text,
+            (None, Value::Integer(_)) => implied(IMPLIED_INTEGER),
+            (None, Value::Flag(true)) => implied(Type::Flag),
+            (None, _) => implied(Type::Text),
         };
+        let field = &schema.fields()[schema.find(name).ok_or_else(|| schema.lacks(name))?];
+        let kind = &field.kind;
         match (kind, value) {
-            (Type::Flag, Value::Flag(value)) => held.push(Attribute::flag(name, *value)),
-            (Type::Text | Type::Enum(_), Value::Text(text)) => held.push(Attribute::text(name, text)),
+            (Type::Flag, Value::Flag(value)) => held.push(Attribute::flag(field, *value)),
+            (Type::Text | Type::Enum(_), Value::Text(text)) => held.push(Attribute::text(field, text)),
             (Type::Set(choices), Value::Set(members)) => {
                 KEY_ATTRIBUTES.check(held.len() + kind.bits())?;
                 let membership =
-                    |choice: &String| Attribute::membership(name, choice, members.binary_search(choice).is_ok());
-                held.extend(choices.names().iter().map(membership));
+                    |choice: &String| Attribute::membership(field, choice, members.binary_search(choice).is_ok());
+                let withheld = withheld.members(name);
+                held.extend(
+                    choices.names().iter().filter(|choice| withheld.binary_search(choice).is_err()).map(membership),
+                );
             }
             _ => {}
         }
         if let Some(code) = value.code(kind).filter(|_| *kind != Type::Flag) {
-            held.extend(code.iter().enumerate().map(|(index, &bit)| Attribute::bit(name, code.len(), index, bit)));
+            held.extend(code.iter().enumerate().map(|(index, &bit)| Attribute::bit(field, index, bit)));
         }
         KEY_ATTRIBUTES.check(held.len())?;
     }
@@ -96,16 +114,16 @@ pub fn universe(schema: &Schema) -> Result<Vec<Attribute>> {
         let names = field.kind.choices().map_or(&[][..], |choices| choices.names());
         let enum_values = if let Type::Enum(_) = field.kind { names } else { &[] };
         UNIVERSE.check(all.len() + 2 * width + enum_values.len())?;
-        all.extend(enum_values.iter().map(|value| Attribute::text(name, value)));
+        all.extend(enum_values.iter().map(|value| Attribute::text(field, value)));
         for (index, value) in (0..width).flat_map(|index| [(index, false), (index, true)]) {
             all.push(match field.kind {
-                Type::Flag => Attribute::flag(name, value),
-                Type::Set(_) => Attribute::membership(name, &names[index], value),
+                Type::Flag => Attribute::flag(field, value),
+                Type::Set(_) => Attribute::membership(field, &names[index], value),
                 Type::Text => {
                     let advice = "A small-universe scheme lists every value in its public key. Make it an enum";
                     return Err(Code::InvalidArgument.error(format!("The field {} is text. {advice}", shown(name))));
                 }
-                _ => Attribute::bit(name, width, index, value),
+                _ => Attribute::bit(field, index, value),
             });
         }
     }

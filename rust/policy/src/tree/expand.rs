@@ -7,7 +7,7 @@ use super::attribute::Attribute;
 use super::node::{Node, at_least};
 use crate::Type;
 use crate::canonical::test_text;
-use crate::codes::{Branch, Codes};
+use crate::codes::{AddedValues, Branch, Codes};
 use crate::goal::Goal;
 use crate::policy::never_met;
 use crate::rule::{Operator, Relation, Term, Test};
@@ -84,12 +84,15 @@ impl Rows {
 
     fn test(&mut self, test: &Test, is_negated: bool) -> Result<Node> {
         if let Some(codes) = Codes::meeting(test, is_negated) {
-            return self.codes(&codes);
+            let added = AddedValues::meeting(test, is_negated).map_or_else(Vec::new, |added| added.names());
+            let coded = (added.is_empty() || !codes.is_empty()).then(|| self.codes(&codes));
+            let added = added.into_iter().map(|name| self.row(Attribute::text(codes.field.field(), name)));
+            return Ok(at_least(1, coded.into_iter().chain(added).collect::<Result<_>>()?));
         }
         let Term::Field(field) = &test.subject else {
             return Err(inexpressible(test, is_negated, "it must compare one field with constants"));
         };
-        let field = &field.field().name;
+        let field = field.field();
         if let [Term::Choice { name, .. }] = &*test.objects {
             return self.row(Attribute::membership(field, name, !is_negated));
         }
@@ -101,9 +104,9 @@ impl Rows {
         let field = codes.field.field();
         let members = || codes.small_ranges().into_iter().flatten();
         match &field.kind {
-            Type::Flag => self.any_of(&mut members().map(|code| Attribute::flag(&field.name, code == 1))),
-            Type::Enum(choices) if members().count() <= choices.names().len().div_ceil(2) => {
-                self.any_of(&mut members().map(|code| Attribute::text(&field.name, &choices.names()[code])))
+            Type::Flag => self.any_of(&mut members().map(|code| Attribute::flag(field, code == 1))),
+            Type::Enum(choices) if members().count() <= choices.first_count().div_ceil(2) => {
+                self.any_of(&mut members().map(|code| Attribute::text(field, &choices.names()[code])))
             }
             _ => self.bits(codes),
         }
@@ -112,7 +115,7 @@ impl Rows {
     /// One row for each bit that a comparison reads, and two where both of a bit's branches go on.
     fn bits(&mut self, codes: &Codes) -> Result<Node> {
         let field = codes.field.field();
-        let bit = |index, value| Attribute::bit(&field.name, field.kind.bits(), index, value);
+        let bit = |index, value| Attribute::bit(field, index, value);
         let decision = codes.decide(&mut |index, zero, one| {
             let mut row = |value| self.row(bit(index, value));
             Ok(match (zero, one) {

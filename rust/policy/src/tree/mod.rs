@@ -5,11 +5,13 @@
 mod attribute;
 mod expand;
 mod node;
+mod shortfall;
 
 use abke_wire::{Code, Result};
 
-pub use attribute::{Attribute, attributes, check_schema, universe};
+pub use attribute::{Attribute, attributes, attributes_withholding, check_schema, universe};
 pub use node::Node;
+pub use shortfall::missing;
 
 use crate::Policy;
 use crate::goal::Goal;

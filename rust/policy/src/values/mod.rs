@@ -1,10 +1,12 @@
 //! A holder's attribute values. They are secrets, so an error names the field and never the value.
 
 mod advice;
+mod narrowing;
 mod value;
 
 use abke_wire::{Code, Data, Error, Reader, Result, Writer};
 
+pub use narrowing::Selection;
 pub(crate) use value::IMPLIED_INTEGER;
 pub use value::Value;
 

@@ -8,7 +8,8 @@ mod describe;
 use std::rc::Rc;
 
 use abke_abe::{
-    Authority, Context, FileKey, Header, OptimizationGoal, PublicKey, RetrievalKey, SecretKey, TransformKey,
+    Authority, Changes, Context, FileKey, Header, OptimizationGoal, PublicKey, Recipient, RetrievalKey, Roster,
+    SecretKey, TransformKey,
 };
 use abke_policy::{Schema, Values};
 use abke_wire::{Code, Data, Result, Rng, SchemeId};
@@ -27,6 +28,7 @@ pub async fn run(verb: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
     let call = Call { context: &context, input };
     match verb {
         "create" => call.create(rng).await,
+        "amend" => call.amend(rng).await,
         "issue" => call.issue(rng).await,
         "delegate" => call.delegate(rng).await,
         "outsource" => call.outsource(rng).await,
@@ -37,10 +39,12 @@ pub async fn run(verb: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
         "loadRetrievalKey" => Ok(describe::retrieval_key(&*call.retrieval_key().await?)),
         "cost" => call.cost().await,
         "seal" => call.seal(rng).await,
+        "recipient" => call.recipient().await,
+        "stanza" => call.stanza().await,
+        "assemble" => Ok(Header::assemble(&input.get("stanzas").each(Data::bytes)?, &call.file_key()?)?.into()),
         "inspect" => call.inspect(),
         "check" => call.secret_key().await?.check(&context, &call.header()?).map(|()| Data::Null),
         "open" => Ok((*call.open().await?).into()),
-        "rewrap" => call.rewrap().await,
         "transform" => Ok(call.transform_key().await?.transform(&context, &call.header()?).await?.into()),
         "finish" => call.finish().await,
         _ => Err(crate::unknown_operation(verb)),
@@ -63,6 +67,10 @@ impl Call<'_> {
 
     fn policy(&self) -> Result<(&str, i64)> {
         Ok((self.input.get("policy").text()?, self.input.get("now").integer()?))
+    }
+
+    fn file_key(&self) -> Result<FileKey> {
+        self.input.get("fileKey").array().map(FileKey::new)
     }
 
     /// Whether the key is an authority's.
@@ -95,9 +103,20 @@ impl Call<'_> {
         let goal = OptimizationGoal::from_name(self.input.get("optimize").text()?);
         let (scheme, goal) = scheme.zip(goal).ok_or_else(|| Code::InvalidArgument.error("Unknown scheme or goal"))?;
         let schema = self.input.get("schema").optional().map(Schema::from_data).transpose()?;
-        let authority = Authority::create(self.context, scheme, goal, schema, rng).await?;
-        let public_key = describe::public_key(authority.public_key());
-        Ok(Data::record([("bytes", authority.to_bytes().into()), ("publicKey", public_key)]))
+        Ok(describe::authority(&Authority::create(self.context, scheme, goal, schema, rng).await?))
+    }
+
+    async fn amend(&self, rng: &mut Rng) -> Result<Data> {
+        let given = |name| self.input.get(name).optional();
+        let changes = Changes {
+            add: given("add"),
+            clause: given("require")
+                .map(|clause| clause.get("text").optional().map(Data::text).transpose())
+                .transpose()?,
+            revision: given("revision").map(Data::integer).transpose()?,
+        };
+        let now = self.input.get("now").integer()?;
+        Ok(describe::authority(&self.authority().await?.amend(self.context, &changes, now, rng).await?))
     }
 
     async fn issue(&self, rng: &mut Rng) -> Result<Data> {
@@ -108,12 +127,16 @@ impl Call<'_> {
 
     async fn load_secret_key(&self, rng: &mut Rng) -> Result<Data> {
         let key = SecretKey::from_bytes(self.context, self.key()?, rng).await?;
-        Ok(Data::record([("values", key.values().to_data()), ("publicKey", describe::public_key(key.public_key()))]))
+        Ok(Data::record([
+            ("values", key.values().to_data()),
+            ("withheld", key.withheld().to_data()),
+            ("publicKey", describe::public_key(key.public_key())),
+        ]))
     }
 
     async fn delegate(&self, rng: &mut Rng) -> Result<Data> {
         let fields = self.input.get("fields").each(Data::text)?;
-        Ok(describe::secret_key(&self.secret_key().await?.delegate(&fields, rng).await?).await)
+        Ok(describe::secret_key(&self.secret_key().await?.delegate(&fields, self.input.get("only"), rng).await?).await)
     }
 
     async fn outsource(&self, rng: &mut Rng) -> Result<Data> {
@@ -132,14 +155,34 @@ impl Call<'_> {
 
     async fn seal(&self, rng: &mut Rng) -> Result<Data> {
         let (policy, now) = self.policy()?;
-        let (file_key, header) = self.public_key().await?.seal(self.context, policy, now, rng).await?;
+        let public = self.public_key().await?;
+        let (file_key, header) = match self.input.get("fileKey").optional() {
+            Some(_) => (self.file_key()?, public.wrap(self.context, policy, now, &self.file_key()?).await?),
+            None => public.seal(self.context, policy, now, rng).await?,
+        };
         Ok(describe::wrapped(&file_key, header))
+    }
+
+    async fn recipient(&self) -> Result<Data> {
+        let (policy, now) = self.policy()?;
+        let Recipient { listing, rows, stanza_bytes } =
+            self.public_key().await?.recipient(self.context, policy, now)?;
+        Ok(Data::record([("listing", listing.into()), ("rows", rows.into()), ("stanzaBytes", stanza_bytes.into())]))
+    }
+
+    async fn stanza(&self) -> Result<Data> {
+        let (policy, now) = self.policy()?;
+        let roster = Roster::new(&self.input.get("roster").each(|entry| {
+            let (rows, stanza_bytes) = (entry.get("rows").index()?, entry.get("stanzaBytes").index()?);
+            Ok(Recipient { listing: entry.get("listing").bytes()?.to_vec(), rows, stanza_bytes })
+        })?)?;
+        Ok(self.public_key().await?.stanza(self.context, policy, now, &roster, &self.file_key()?).await?.into())
     }
 
     fn inspect(&self) -> Result<Data> {
         let header = self.header()?;
         header.inspect(self.context)?;
-        Ok(describe::header(&header))
+        header.stanzas.iter().map(describe::stanza).collect::<Result<_>>().map(Data::List)
     }
 
     async fn open(&self) -> Result<FileKey> {
@@ -149,17 +192,6 @@ impl Call<'_> {
         } else {
             self.secret_key().await?.open(self.context, &header).await
         }
-    }
-
-    async fn rewrap(&self) -> Result<Data> {
-        let (policy, now) = self.policy()?;
-        let file_key = self.open().await?;
-        let header = if self.is_master()? {
-            self.authority().await?.public_key().wrap(self.context, policy, now, &file_key).await
-        } else {
-            self.secret_key().await?.public_key().wrap(self.context, policy, now, &file_key).await
-        };
-        Ok(describe::wrapped(&file_key, header?))
     }
 
     async fn finish(&self) -> Result<Data> {
