@@ -5,7 +5,7 @@
 //   node scripts/build.mjs ts                 the TypeScript alone
 //   node scripts/build.mjs --modules-only abe  those modules alone, which leaves the code of a running demo as it is
 
-import { chmodSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { buildModule } from "./modules.mjs";
@@ -15,6 +15,8 @@ import { ensurePackages } from "./toolchain.mjs";
 
 const dist = join(root, "dist");
 const generated = join(dist, "engine", "generated");
+
+const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
 /**
  * Replaces text in generated code, and stops the build if the generator has ceased to write it.
@@ -79,6 +81,22 @@ async function inlineBase64() {
   buildSync({ entryPoints: [file], outfile: file, allowOverwrite: true, bundle: true, format: "esm" });
 }
 
+/** The same for age, which is written twice: as a module for this thread, and as the script of a page's worker. */
+async function inlineAge() {
+  const { buildSync } = await import("esbuild");
+  const file = join(dist, "engine", "age.js");
+  const shared = { entryPoints: [file], absWorkingDir: root, bundle: true, minify: true };
+  const script = buildSync({ ...shared, globalName: "abkeAge", write: false, metafile: true });
+  const folders = new Set(Object.keys(script.metafile.inputs).flatMap((path) => PACKAGE_FOLDER.exec(path) ?? []));
+  const licences = new Set([...folders].map((folder) => readFileSync(join(root, folder, "LICENSE"), "utf8")));
+  const notice = `/*! Holds age-encryption and the packages that it uses.\n\n${[...licences].join("\n")}*/`;
+  write(
+    join(generated, "age-script.js"),
+    `${notice}\nexport default ${JSON.stringify(script.outputFiles[0]?.text)};\n`,
+  );
+  buildSync({ ...shared, outfile: file, allowOverwrite: true, format: "esm", banner: { js: notice } });
+}
+
 async function writeWorkerScript() {
   const { buildSync } = await import("esbuild");
   const { outputFiles } = buildSync({
@@ -104,6 +122,7 @@ if (!flags["modules-only"]) {
   runPackage("typescript/bin/tsc", []);
   await dropComments();
   await inlineBase64();
+  await inlineAge();
   await writeWorkerScript();
   chmodSync(join(dist, "cli", "main.js"), 0o755);
 }

@@ -41,6 +41,7 @@ tryToInstall(() => !lacks("chromium"), { debian: "chromium" });
 tryToInstall(() => !lacks("nginx"), { debian: "nginx-light", conda: "nginx" });
 tryToInstall(() => !lacks("openssl"), { debian: "openssl", conda: "openssl" });
 tryToInstall(() => !lacks("postgres"), { debian: "postgresql", conda: "postgresql" });
+tryToInstall(() => !lacks("age"), { debian: "age" });
 const missing = describeMissing();
 if (missing && process.env.ABKE_SKIP_NOTHING) fail(`ABKE_SKIP_NOTHING is set, but ${missing}`);
 

@@ -33,7 +33,9 @@ function cargoInstall(name, crate) {
 }
 
 export function ensurePackages() {
-  if (existsSync(join(root, "node_modules", "typescript"))) return;
+  const { dependencies, devDependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+  const names = Object.keys({ ...dependencies, ...devDependencies });
+  if (names.every((name) => existsSync(join(root, "node_modules", name)))) return;
   say("installing npm packages");
   run("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run"]);
 }

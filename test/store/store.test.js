@@ -6,6 +6,7 @@ import { openStore } from "abke/store";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchBrowser } from "../support/browser.js";
+import { lockQuickly } from "../support/locked.js";
 
 let browser;
 let server;
@@ -248,10 +249,43 @@ test("in Node it imports, and opening says what is missing", async () => {
   });
 });
 
+test("a page locks and unlocks in a worker, and fetches age only then", async () => {
+  const page = await openTab();
+  const [fetched, workers] = [[], []];
+  page.on("request", (request) => fetched.push(new URL(request.url()).pathname));
+  page.on("worker", (worker) => workers.push(worker));
+  const { text, again, wrong } = await page.evaluate(
+    async (quick) => {
+      const { publicKey } = await ServerIdentity.create();
+      const opened = await unlock(await lock(publicKey, "open sesame"), "open sesame", ServerKey);
+      return { text: publicKey.toText(), again: opened.toText(), wrong: await codeOf(unlock(quick, "no", ServerKey)) };
+    },
+    await lockQuickly("a key", "yes"),
+  );
+  expect([again, wrong]).toEqual([text, "INTEGRITY"]);
+  expect(workers).toHaveLength(3);
+  expect(fetched.filter((path) => /\/age/.test(path))).toEqual(["/engine/generated/age-script.js"]);
+});
+
+test("a page that may start no worker unlocks on its own thread", async () => {
+  const page = await openTab();
+  await page.evaluate(() => {
+    const content = "worker-src 'none'";
+    document.head.append(
+      Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }),
+    );
+  });
+  const text = await page.evaluate(async () => (await ServerIdentity.create()).toText());
+  const opening = async (locked) => (await unlock(locked, "yes", ServerIdentity)).toText();
+  expect(await page.evaluate(opening, await lockQuickly(text, "yes"))).toBe(text);
+});
+
 test("it brings neither logins, encryption nor WebAssembly into a bundle", async () => {
   const entry = fileURLToPath(new URL("../../dist/store/index.js", import.meta.url));
   const { metafile } = await build({ entryPoints: [entry], bundle: true, write: false, metafile: true });
   const inputs = Object.keys(metafile.inputs);
   expect(inputs).toContain("dist/store/store.js");
-  expect(inputs.filter((path) => !/^dist\/(store\/|engine\/([\w-]+|generated\/registry)\.js)/.test(path))).toEqual([]);
+  expect(
+    inputs.filter((path) => !/^dist\/(store\/|engine\/([\w-]+|generated\/(registry|age-script))\.js)/.test(path)),
+  ).toEqual([]);
 });

@@ -45,6 +45,11 @@ const REQUIREMENTS = {
     tests: "the tests of the manual's ledger",
     remedy: "Install PostgreSQL (apt install postgresql)",
   },
+  age: {
+    locate: () => onPath("age"),
+    tests: "the test that age opens a locked key",
+    remedy: "Install age (apt install age)",
+  },
   vectors: {
     locate: () => ifPresent(process.env.ABKE_VECTORS ?? inShared("vectors")),
     tests: "the tests on public vectors",

@@ -20,6 +20,12 @@ declare module "*/generated/glue.js" {
   export function createGlue(): Glue;
 }
 
+declare module "*/generated/age-script.js" {
+  /** `age.ts`, bundled into a script that defines `abkeAge`. */
+  const script: string;
+  export default script;
+}
+
 declare module "*/generated/worker-script.js" {
   /** `worker-main.ts`, bundled into a script that defines `abkeWorker`. */
   const script: string;

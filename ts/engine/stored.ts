@@ -1,12 +1,12 @@
 /** What keys and credentials share: private bytes, a text form, and nothing to see in a log. */
 
-import { base64 } from "./base64.js";
 import { type Bytes, isBytes } from "./bytes.js";
 import { AbkeError, invalidArgument } from "./errors.js";
 import { refuseOptions } from "./options.js";
 import { hasMagic, type Kind, type Preamble, readPreamble } from "./preamble.js";
 import { refuseRecodedBody, refuseRecodedStart, savedAsText } from "./saved-as-text.js";
 import { decodeText } from "./text.js";
+import { base64Lines, markerLine, notTextForm, readTextForm } from "./text-form.js";
 
 /**
  * `toBytes()`, `toText()`, or the text read as bytes.
@@ -44,9 +44,7 @@ export abstract class Stored {
   /** The stored form as text, which survives e-mail, editors and environment variables. `from` reads it. */
   toText(): string {
     refuseOptions(arguments[0], "toText");
-    const label = `ABKE ${this.#kind.replace(/\B[A-Z]/g, " $&").toUpperCase()}`;
-    const lines = base64.encode(bytesOf(this)).replace(/.{1,64}/g, "$&\n");
-    return `-----BEGIN ${label}-----\n${lines}-----END ${label}-----\n`;
+    return markerLine("BEGIN", this.#kind) + base64Lines(bytesOf(this)) + markerLine("END", this.#kind);
   }
 
   /** The kind alone. Use `toText` to store it. */
@@ -96,21 +94,9 @@ function fromFile(file: Uint8Array, subject: string): Bytes {
   return fromArmour(decodeText(file, `Expected ${subject}, but this data is not one of abke's, and`), subject);
 }
 
-/**
- * Blank space carries nothing, so it may stand anywhere, in the two marker lines too. So may a line end that is
- * spelt out as `\n`, as in JSON or a `.env` file, since base64 has no backslash.
- */
 function fromArmour(text: string, subject: string): Bytes {
-  const armour = /^-----BEGINABKE([A-Z]+)-----([A-Za-z0-9+/]*={0,2})-----ENDABKE\1-----$/;
-  const body = armour.exec(text.replace(/\s+|\\[rn]/g, ""))?.[2];
-  try {
-    if (body !== undefined) return base64.decode(body) as Bytes;
-  } catch {
-    // The library's message may quote a part of the key, so ours below takes its place.
-  }
+  const bytes = readTextForm(text, /^ABKE[A-Z]+$/);
+  if (bytes) return bytes;
   if (/^abke\p{Cc}{2}/u.test(text)) throw savedAsText();
-  const cause = text.includes("-----BEGIN")
-    ? "its text is damaged. Copy it whole, from -----BEGIN to the end of the -----END line, with nothing else"
-    : "got data that abke did not write";
-  throw new AbkeError("MALFORMED", `Expected ${subject}, but ${cause}`);
+  throw notTextForm(text, subject);
 }
