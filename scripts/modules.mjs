@@ -91,7 +91,8 @@ async function compile({ name, family, curve }, folder) {
   const unfinished = join(folder, `unfinished-${process.pid}`);
   const packing = ["--target", "web", "--mode", "no-install", "--no-pack", "--no-typescript"];
   const out = ["--out-dir", unfinished, "--out-name", "engine"];
-  const cargo = ["--", "--locked", "--features", family];
+  const features = curve ? `${family},abke-curves/${curve}` : family;
+  const cargo = ["--", "--locked", "--no-default-features", "--features", features];
   const started = Date.now();
   run("wasm-pack", ["--quiet", "build", "wasm", ...packing, ...out, ...cargo], { cwd: rust, env });
 

@@ -1,9 +1,12 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { CURVES } from "../../dist/engine/generated/registry.js";
 import { callReference } from "../support/reference.js";
 
 // The comparisons are in rust/curves/src/reference. A difference traps, and `cargo test -p abke-curves` may name it.
-test.each(["fields", "g1", "g2", "pairings", "target"])("%s agree with stock arkworks in WebAssembly", async (name) => {
-  await expect(callReference("compare", { name, seed: Buffer.from("simd") })).resolves.toBeUndefined();
+describe.each(Object.keys(CURVES))("%s agrees with stock arkworks in WebAssembly", (curve) => {
+  test.each(["fields", "g1", "combs", "g2", "pairings", "target"])("%s", async (name) => {
+    await expect(callReference("compare", { curve, name, seed: Buffer.from("simd") })).resolves.toBeUndefined();
+  });
 });
 
 test("a failed assertion in a comparison is seen here", async () => {

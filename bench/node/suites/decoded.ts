@@ -13,7 +13,7 @@ function compare(operation: "pairing" | "g1-mul" | "g2-mul", count: number): Cas
     async function inReference(stock: boolean, count: number): Promise<() => Promise<number>> {
       const handle = Number(stock);
       await callReference("setUp", { handle, curve, stock, operation, count });
-      return () => timeEach(count, () => callReference("work", { handle }));
+      return () => timeEach(count, () => callReference("work", { handle, curve }));
     }
     // Only ours gains from a long batch.
     const few = Math.min(count, 40);

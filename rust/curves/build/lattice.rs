@@ -28,16 +28,20 @@ pub fn generate(p: &BigInt, r: &BigInt) -> String {
     let [u, v] = shorten([r.clone(), 0.into()], [-lambda, 1.into()]);
     let determinant = &u[0] * &v[1] - &u[1] * &v[0];
 
+    let words = 2 * r.bits().div_ceil(64) as usize;
+
     // (k, 0) = k·(v₁/det)·u − k·(u₁/det)·v. Each vector is turned so that its coordinate is positive.
-    let coordinates = [(&v[1] << 256) / &determinant, (-&u[1] << 256) / &determinant];
+    let coordinates = [(&v[1] << (32 * words)) / &determinant, (-&u[1] << (32 * words)) / &determinant];
     let rows = coordinates.iter().zip([&u, &v]).map(|(coordinate, vector): (&BigInt, _)| {
         let sign = if coordinate.sign() == Sign::Minus { -1 } else { 1 };
-        let [coordinate, a, b] = [coordinate, &vector[0], &vector[1]].map(|value| digits(&(value * sign), 32, 8));
-        format!("LatticeVector {{ coordinate: {coordinate:?}, entries: [{a:?}, {b:?}] }}")
+        let [coordinate, a, b] = [coordinate, &vector[0], &vector[1]].map(|value| digits(&(value * sign), 32, words));
+        format!("LatticeVector {{ coordinate: &{coordinate:?}, entries: [&{a:?}, &{b:?}] }}")
     });
 
-    // A split rounds each coordinate down by less than 3/2, so a half of a scalar is below 3/2·(|u| + |v|) in size.
-    // The ladder's digits hold 130 signed bits.
-    assert!((0..2).all(|half| ((u[half].magnitude() + v[half].magnitude()) * 3_u8 / 2_u8).bits() <= 129));
-    format!("pub const LATTICE: Lattice = Lattice([{}]);", rows.collect::<Vec<_>>().join(", "))
+    // A split rounds each coordinate down by less than 3/2, and making the halves odd may add 1 to it. So a half of a
+    // scalar is below 3/2·(|u| + |v|) in size, and its digits need one more bit for the sign.
+    assert!(r.bits() < 32 * words as u64, "a coordinate could be off by more than 1/2");
+    let bits = [0, 1].map(|half| ((u[half].magnitude() + v[half].magnitude()) * 3_u8 / 2_u8).bits() + 1);
+    let windows = bits[0].max(bits[1]).div_ceil(5);
+    format!("pub const LATTICE: Lattice = Lattice::new([{}], {windows});", rows.collect::<Vec<_>>().join(", "))
 }

@@ -1,4 +1,4 @@
-//! Scalars in the form that the ladder takes: k = a + λ·b, each half in signed base-32 digits.
+//! Scalars in the forms that multiplications take: k = a + λ·b, with each half in signed digits of five bits.
 
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
@@ -7,85 +7,155 @@ use crate::field::Prime;
 
 /// Bits in a digit.
 pub const WINDOW: usize = 5;
-/// Digits in a half of a full scalar, which has at most 130 signed bits.
-pub const FULL: usize = 26;
 /// Digits in a half of a [`Coefficient`].
 pub const SHORT: usize = 13;
+/// Digits in a half of the longest scalar of any curve.
+const MOST_WINDOWS: usize = 46;
+/// 32-bit words in that scalar.
+const MOST_WORDS: usize = 14;
 
-/// A 256-bit integer in two's complement, least significant word first.
-type Integer = [u32; 8];
+/// An integer in two's complement, least significant word first. A curve uses as many words as its scalars have.
+type Integer = [u32; MOST_WORDS];
 
 /// A short basis of {(a, b) : a + λ·b ≡ 0}, from `build/lattice.rs`.
-pub struct Lattice(pub [LatticeVector; 2]);
+pub struct Lattice {
+    pub vectors: [LatticeVector; 2],
+    /// Digits in a half of a scalar. The generator has checked that they hold it.
+    pub windows: usize,
+}
 
 pub struct LatticeVector {
-    /// When (1, 0) is written in this basis, this is the coefficient of this vector, times 2²⁵⁶.
-    pub coordinate: Integer,
-    pub entries: [Integer; 2],
+    /// When (1, 0) is written in this basis, this is the coefficient of this vector, with all its words after the point.
+    pub coordinate: &'static [u32],
+    pub entries: [&'static [u32]; 2],
+}
+
+impl Lattice {
+    /// Stops the build for a curve whose scalars are too long for this file's arrays.
+    pub const fn new(vectors: [LatticeVector; 2], windows: usize) -> Self {
+        assert!(windows <= MOST_WINDOWS && vectors[0].coordinate.len() <= MOST_WORDS);
+        Self { vectors, windows }
+    }
 }
 
 /// The digits of a and b, least significant first, each from −16 to 16.
-#[derive(Clone, Default, Zeroize, ZeroizeOnDrop)]
-pub struct Digits(pub [[i8; FULL]; 2]);
+#[derive(Clone, Zeroize, ZeroizeOnDrop)]
+pub struct Digits(pub [[i8; MOST_WINDOWS]; 2]);
 
 impl Digits {
-    /// Splits k by subtracting a nearby lattice point from (k, 0). That leaves a + λ·b ≡ k, with each of a and b within
-    /// 130 signed bits.
+    pub const ZERO: Self = Self([[0; MOST_WINDOWS]; 2]);
+
+    /// Each half in base 32.
     pub fn of_scalar<F: Prime>(scalar: &F, lattice: &Lattice) -> Self {
-        let mut k = words_to_integer(scalar.into_bigint().as_ref());
-        let mut halves = [k, [0; 8]];
-        for vector in &lattice.0 {
-            let [_, multiple] = multiply(&k, &vector.coordinate);
-            for (half, entry) in halves.iter_mut().zip(&vector.entries) {
-                subtract(half, &multiply(&multiple, entry)[0]);
-            }
-        }
-        let digits = Self(halves.each_ref().map(recode));
-        k.zeroize();
-        halves.zeroize();
-        digits
+        Halves::of(scalar, lattice).recode(lattice.windows)
     }
 
     pub fn of_coefficients(coefficients: &[Coefficient]) -> Vec<Self> {
-        coefficients.iter().map(|halves| Self(halves.0.map(|half| recode(&words_to_integer(&[half]))))).collect()
+        coefficients.iter().map(|halves| Halves(halves.0.map(|half| integer(&[half]))).recode(SHORT)).collect()
+    }
+
+    /// Each half in base 32 with odd digits, so that none is zero. The digit ±n stands for ±(2n − 1).
+    pub fn odd<F: Prime>(scalar: &F, lattice: &Lattice) -> Self {
+        Halves::of(scalar, lattice).signs(lattice, [WINDOW, 1])
+    }
+
+    /// Each half as the columns of a comb whose five teeth are `lattice.windows` bits apart. The digit ±n stands for ±
+    /// the sum of the top tooth, of each tooth whose bit is set in n − 1, and of the negatives of the others.
+    pub fn combed<F: Prime>(scalar: &F, lattice: &Lattice) -> Self {
+        Halves::of(scalar, lattice).signs(lattice, [1, lattice.windows])
     }
 }
 
-fn words_to_integer(words: &[u64]) -> Integer {
+/// a and b.
+#[derive(Zeroize, ZeroizeOnDrop)]
+struct Halves([Integer; 2]);
+
+impl Halves {
+    /// Splits k by subtracting a nearby lattice point from (k, 0), which leaves a + λ·b ≡ k.
+    fn of<F: Prime>(scalar: &F, lattice: &Lattice) -> Self {
+        let mut k = integer(scalar.into_bigint().as_ref());
+        let mut halves = Self([k, [0; _]]);
+        for vector in &lattice.vectors {
+            let words = vector.coordinate.len();
+            halves.subtract(&multiply(&k[..words], vector.coordinate)[words..2 * words], vector);
+        }
+        k.zeroize();
+        halves
+    }
+
+    #[inline(never)]
+    fn subtract(&mut self, multiple: &[u32], vector: &LatticeVector) {
+        for (half, entry) in self.0.iter_mut().zip(vector.entries) {
+            let mut borrow = 0;
+            for (word, subtrahend) in half[..entry.len()].iter_mut().zip(multiply(multiple, entry)) {
+                borrow += i64::from(*word) - i64::from(subtrahend);
+                *word = borrow as u32;
+                borrow >>= 32;
+            }
+        }
+    }
+
+    fn bit(&self, half: usize, index: usize) -> i8 {
+        (self.0[half][index / 32] >> (index % 32) & 1) as i8
+    }
+
+    /// Booth's recoding: each window is read as a signed number, plus the bit below it. It needs no case for the sign.
+    #[inline(never)]
+    fn recode(&self, windows: usize) -> Digits {
+        let mut digits = Digits::ZERO;
+        for (half, digits) in digits.0.iter_mut().enumerate() {
+            let mut below = 0;
+            for (window, digit) in digits[..windows].iter_mut().enumerate() {
+                let bit = |offset: usize| self.bit(half, window * WINDOW + offset);
+                let (low, top) = ((0..WINDOW - 1).map(|offset| bit(offset) << offset).sum::<i8>(), bit(WINDOW - 1));
+                *digit = low - (top << (WINDOW - 1)) + core::mem::replace(&mut below, top);
+            }
+        }
+        digits
+    }
+
+    /// Makes both halves odd, and writes each as Σ ±2ⁱ. Digit d takes the signs at i = d·`steps[0]` + j·`steps[1]`.
+    #[inline(never)]
+    fn signs(mut self, lattice: &Lattice, steps: [usize; 2]) -> Digits {
+        // The basis has an odd determinant, so Cramer's rule modulo 2 says which of its vectors make both halves odd.
+        let [a_is_even, b_is_even] = [0, 1].map(|half| !self.0[half][0] & 1);
+        for (vector, other) in lattice.vectors.iter().zip(lattice.vectors.iter().rev()) {
+            self.subtract(&[(a_is_even & other.entries[1][0]) ^ (b_is_even & other.entries[0][0])], vector);
+        }
+
+        // For an odd h of n signed bits, the sign of 2ⁱ is + where bit i of (h − 1)/2 + 2ⁿ⁻¹ is set.
+        let top = lattice.windows * WINDOW - 1;
+        let mut digits = Digits::ZERO;
+        for (half, digits) in digits.0.iter_mut().enumerate() {
+            for (window, digit) in digits[..lattice.windows].iter_mut().enumerate() {
+                let is_plus = |tooth: usize| {
+                    let index = window * steps[0] + tooth * steps[1];
+                    self.bit(half, index + 1) ^ i8::from(index == top)
+                };
+                // With the top sign −, the four others less 16 are the digit. With it +, they count from 1.
+                let low: i8 = (0..WINDOW - 1).map(|tooth| is_plus(tooth) << tooth).sum();
+                *digit = low - 16 + 17 * is_plus(WINDOW - 1);
+            }
+        }
+        digits
+    }
+}
+
+fn integer(words: &[u64]) -> Integer {
     core::array::from_fn(|index| words.get(index / 2).map_or(0, |word| (word >> (index % 2 * 32)) as u32))
 }
 
-/// The low and high halves of the product.
-fn multiply(a: &Integer, b: &Integer) -> [Integer; 2] {
-    let mut halves = [[0; 8]; 2];
-    let product = halves.as_flattened_mut();
+#[inline(never)]
+fn multiply(a: &[u32], b: &[u32]) -> [u32; 2 * MOST_WORDS] {
+    let mut product = [0; _];
     for (i, &a) in a.iter().enumerate() {
         let mut carry = 0;
-        for (j, &b) in b.iter().enumerate() {
-            carry += u64::from(product[i + j]) + u64::from(a) * u64::from(b);
-            product[i + j] = carry as u32;
+        for (word, &b) in product[i..].iter_mut().zip(b) {
+            carry += u64::from(*word) + u64::from(a) * u64::from(b);
+            *word = carry as u32;
             carry >>= 32;
         }
-        product[i + 8] = carry as u32;
+        product[i + b.len()] = carry as u32;
     }
-    halves
-}
-
-fn subtract(a: &mut Integer, b: &Integer) {
-    let mut borrow = 0;
-    for (a, &b) in a.iter_mut().zip(b) {
-        borrow += i64::from(*a) - i64::from(b);
-        *a = borrow as u32;
-        borrow >>= 32;
-    }
-}
-
-/// Booth's recoding: each window is read as a signed number, plus the bit below it. It needs no case for the sign.
-fn recode(half: &Integer) -> [i8; FULL] {
-    let bit = |index: usize| (half[index / 32] >> (index % 32) & 1) as i8;
-    core::array::from_fn(|window| {
-        let start = window * WINDOW;
-        let low_bits: i8 = (0..WINDOW - 1).map(|offset| bit(start + offset) << offset).sum();
-        low_bits - (bit(start + WINDOW - 1) << (WINDOW - 1)) + start.checked_sub(1).map_or(0, bit)
-    })
+    product
 }

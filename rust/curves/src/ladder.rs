@@ -40,7 +40,7 @@ impl Selection {
 }
 
 /// P, 2P, …, 16P.
-pub fn multiples<S: Summand>(base: &S) -> Vec<S> {
+fn multiples<S: Summand>(base: &S) -> Vec<S> {
     let mut multiples = Vec::with_capacity(MULTIPLES);
     multiples.push(*base);
     for factor in 2..=MULTIPLES {
@@ -52,21 +52,20 @@ pub fn multiples<S: Summand>(base: &S) -> Vec<S> {
 }
 
 /// The multiples of P and of λ·P, one table for each half of a scalar.
-pub struct Tables<S>([Vec<S>; 2]);
+struct Tables<S>([Vec<S>; 2]);
 
 impl<S: Summand> Tables<S> {
-    pub fn new(base: &S) -> Self {
+    fn new(base: &S) -> Self {
         let plain = multiples(base);
         let mapped = S::endomorphism(&plain);
         Self([plain, mapped])
     }
 }
 
-/// One term of a sum: the tables of a base, and each lane's scalar. Its digits are read from `first_window` up.
-pub struct Term<'a, S> {
-    pub tables: &'a Tables<S>,
-    pub digits: [&'a Digits; 4],
-    pub first_window: usize,
+/// One term of a sum: the tables of a base, and each lane's scalar.
+struct Term<'a, S> {
+    tables: &'a Tables<S>,
+    digits: [&'a Digits; 4],
 }
 
 /// One digit of each lane's scalar.
@@ -75,12 +74,12 @@ pub fn digit_at(digits: &[&Digits; 4], half: usize, window: usize) -> Lanes {
 }
 
 /// The sum of the terms by Straus's method, taking `windows` digits of each half.
-pub fn climb<S: Summand>(terms: &[Term<S>], windows: usize) -> S {
+fn climb<S: Summand>(terms: &[Term<S>], windows: usize) -> S {
     let mut sum = S::neutral();
     for window in (0..windows).rev() {
-        for Term { tables, digits, first_window } in terms {
+        for Term { tables, digits } in terms {
             for (half, table) in tables.0.iter().enumerate() {
-                sum = sum.added(&S::look_up(table, digit_at(digits, half, first_window + window)));
+                sum = sum.added(&S::look_up(table, digit_at(digits, half, window)));
             }
         }
         if window > 0 {
@@ -104,6 +103,6 @@ pub fn times_public<S: Summand>(base: &S, factor: u128) -> S {
 /// Σ kᵢ·Pᵢ, where each half of a scalar has `windows` digits.
 pub fn combine<S: Summand>(terms: &[(S, [&Digits; 4])], windows: usize) -> S {
     let tables: Vec<Tables<S>> = terms.iter().map(|(base, _)| Tables::new(base)).collect();
-    let terms = tables.iter().zip(terms).map(|(tables, &(_, digits))| Term { tables, digits, first_window: 0 });
+    let terms = tables.iter().zip(terms).map(|(tables, &(_, digits))| Term { tables, digits });
     climb(&terms.collect::<Vec<_>>(), windows)
 }

@@ -11,6 +11,9 @@
 //! | `pairing` | The Miller loop and GT |
 //! | `suites` | Each curve's parameters |
 
+// Each curve uses only some of what they share.
+#![cfg_attr(not(all(feature = "bls12-381", feature = "bn254")), allow(unused))]
+
 mod digits;
 mod field;
 mod group;
@@ -26,5 +29,5 @@ mod simd_portable;
 mod suites;
 mod traits;
 
-pub use suites::{Bls12_381, Bn254};
+pub use suites::*;
 pub use traits::{Coefficient, Curve, Group, Scalar, Target};

@@ -46,9 +46,8 @@ macro_rules! shifts {
 
 operators!(Lanes: Add add i32x4_add, Sub sub i32x4_sub, Mul mul i32x4_mul);
 operators!(Lanes: BitAnd bitand v128_and, BitOr bitor v128_or, BitXor bitxor v128_xor);
-operators!(Pair: BitOr bitor v128_or);
 shifts!(Lanes: Shl shl i32x4_shl, Shr shr i32x4_shr);
-shifts!(Pair: Shl shl i64x2_shl, Shr shr u64x2_shr);
+shifts!(Pair: Shr shr u64x2_shr);
 
 impl Neg for Lanes {
     type Output = Self;
@@ -120,16 +119,13 @@ impl Lanes {
         Self(backend::i8x16_swizzle(self.0, bytes.0))
     }
 
-    /// The signed products of lanes 0 and 1.
-    #[inline(always)]
-    pub fn mul_low(self, other: Self) -> Pair {
-        Pair(backend::i64x2_extmul_low_i32x4(self.0, other.0))
-    }
-
     /// The signed products of all lanes.
     #[inline(always)]
     pub fn mul_wide(self, other: Self) -> Wide {
-        Wide(self.mul_low(other), Pair(backend::i64x2_extmul_high_i32x4(self.0, other.0)))
+        Wide(
+            Pair(backend::i64x2_extmul_low_i32x4(self.0, other.0)),
+            Pair(backend::i64x2_extmul_high_i32x4(self.0, other.0)),
+        )
     }
 }
 
@@ -158,21 +154,6 @@ impl Pair {
     #[inline(always)]
     pub fn wrapping_sub(self, other: Self) -> Self {
         Self(backend::i64x2_sub(self.0, other.0))
-    }
-
-    /// The low halves, in lanes 0 and 1.
-    #[inline(always)]
-    pub fn narrow(self) -> Lanes {
-        Wide(self, self).narrow()
-    }
-
-    /// Reads both lanes from memory, which is the cheapest way from a vector to scalar registers.
-    #[allow(unsafe_code)]
-    #[inline(always)]
-    pub fn load(&self) -> [u64; 2] {
-        // SAFETY: the vector is two initialised `u64`, and at least as aligned.
-        let [first, second] = unsafe { &*core::ptr::from_ref(self).cast::<[u64; 2]>() };
-        [load(first), load(second)]
     }
 }
 

@@ -70,7 +70,6 @@ instructions! { u64x2 [0 1]:
     v128_xor(a, b: v128) |i| a.0[i] ^ b.0[i];
     i64x2_add(a, b: v128) |i| a.0[i].wrapping_add(b.0[i]);
     i64x2_sub(a, b: v128) |i| a.0[i].wrapping_sub(b.0[i]);
-    i64x2_shl(a, bits: u32) |i| a.0[i] << bits;
     u64x2_shr(a, bits: u32) |i| a.0[i] >> bits;
     i64x2_extmul_low_i32x4(a, b: v128) |i| (i64::from(lane(a, i)) * i64::from(lane(b, i))) as u64;
     i64x2_extmul_high_i32x4(a, b: v128) |i| (i64::from(lane(a, i + 2)) * i64::from(lane(b, i + 2))) as u64;

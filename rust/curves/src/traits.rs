@@ -26,6 +26,15 @@ pub trait Curve: Copy + Debug + Eq + 'static {
     type Gt: Target<Scalar = Self::Scalar>;
     /// The lines of a G2 point's Miller loop: about 15 KB, worth keeping for a point that is paired again.
     type Prepared: Clone + 'static;
+    /// Multiples of some points of G1 that their subgroup check has left: about 600 bytes a point.
+    type Combs: Clone + 'static;
+
+    /// Checks each point of the curve for its subgroup, and keeps what [`Self::mul_combs`] needs of that work. A point
+    /// outside G1, or the identity, is `MALFORMED`. The points share their inversions, so give a whole slice at once.
+    fn combs(points: &[Self::G1]) -> Result<Self::Combs>;
+
+    /// [k·pᵢ, l·pᵢ] for each of the points, for less than one call of [`Group::mul_all`] costs.
+    fn mul_combs(combs: &Self::Combs, scalars: &[Self::Scalar; 2]) -> Vec<[Self::G1; 2]>;
 
     /// Does the half of a pairing that depends on G2 alone. The points must be in the group.
     fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared>;
@@ -81,7 +90,7 @@ impl Coefficient {
     }
 }
 
-/// G1 or G2, written additively. Only [`Group::decode_on_curve`] can yield a point outside the group.
+/// G1 or G2, written additively. Only the decoders named `on_curve` can yield a point outside the group.
 pub trait Group:
     Copy
     + Debug
@@ -126,16 +135,13 @@ pub trait Group:
     /// Σ kᵢ·pᵢ, on one chain of doublings.
     fn combine(points: &[Self], scalars: &[Self::Scalar]) -> Self;
 
-    /// [k·pᵢ, l·pᵢ] for each i, for less than two calls of [`Self::mul_all`] cost.
-    fn mul_all_by_two(points: &[Self], scalars: &[Self::Scalar; 2]) -> Vec<[Self; 2]>;
-
     /// Σ cᵢ·pᵢ for each row, on one chain of doublings a row. It suits many short rows.
     fn combine_rows(rows: &[Vec<(Self, Coefficient)>]) -> Vec<Self>;
 
     /// Σ cᵢ·pᵢ, on one chain of doublings.
     fn combine_short(points: &[Self], coefficients: &[Coefficient]) -> Self;
 
-    /// A table for this base.
+    /// A table for this base, which must be in the group.
     fn table(&self) -> Self::Table;
 
     /// kᵢ·base for each i.
@@ -158,6 +164,15 @@ pub trait Group:
 
     /// [`Self::decode`] **without the subgroup check**, for points that were checked before or will be recomputed.
     fn decode_on_curve(bytes: &[u8]) -> Result<Vec<Self>>;
+
+    /// x and y of each point, joined. That doubles its length, and saves its reader a square root.
+    fn encode_uncompressed(points: &[Self]) -> Vec<u8>;
+
+    /// [`Self::decode`] for [`Self::encode_uncompressed`].
+    fn decode_uncompressed(bytes: &[u8]) -> Result<Vec<Self>>;
+
+    /// [`Self::decode_uncompressed`] **without the subgroup check**, for points that go to [`Curve::combs`] next.
+    fn decode_uncompressed_on_curve(bytes: &[u8]) -> Result<Vec<Self>>;
 }
 
 /// GT, written multiplicatively.

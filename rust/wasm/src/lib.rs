@@ -26,7 +26,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 use zeroizing_alloc::ZeroAlloc;
 
 // `SelectedCurve`, the one curve that this module is built for.
-#[cfg(any(feature = "abe", feature = "hazmat", feature = "visitor"))]
+#[cfg(any(feature = "abe", feature = "hazmat", feature = "reference", feature = "visitor"))]
 include!(concat!(env!("OUT_DIR"), "/curve.rs"));
 
 /// Wipes all freed memory, which covers the copies that growing vectors and the glue leave behind.

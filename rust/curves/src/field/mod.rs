@@ -2,6 +2,7 @@
 
 mod coordinate;
 mod fast;
+mod inversion;
 mod prime;
 mod words;
 

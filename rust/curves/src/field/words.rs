@@ -2,8 +2,6 @@
 //!
 //! WebAssembly has no carry flag, so each carry is the majority of three top bits.
 
-use crypto_bigint::U384;
-
 /// a + b modulo 2⁶⁴ᴺ. The sum of two values below p never wraps, and is below 2p.
 #[inline(always)]
 pub fn add<const N: usize>(a: &[u64; N], b: &[u64; N]) -> [u64; N] {
@@ -51,15 +49,4 @@ pub fn reduce_once<const N: usize>(value: &[u64; N], modulus: &[u64; N]) -> [u64
 pub fn sub_mod<const N: usize>(a: &[u64; N], b: &[u64; N], modulus: &[u64; N]) -> [u64; N] {
     let (difference, borrowed) = sub(a, b);
     add(&difference, &select(borrowed, modulus, &[0; N]))
-}
-
-/// 1/a mod p, by Bernstein and Yang's safegcd, for at most six words. The operand must be below p, and so is
-/// the result. 0 has no inverse.
-pub fn invert<const N: usize>(a: &[u64; N], modulus: &[u64; N]) -> Option<[u64; N]> {
-    let widen = |words: &[u64; N]| {
-        let padded: [[u8; 8]; 6] = core::array::from_fn(|index| words.get(index).unwrap_or(&0).to_le_bytes());
-        U384::from_le_slice(padded.as_flattened())
-    };
-    let inverse = widen(a).invert_odd_mod(&widen(modulus).to_odd().into_option()?).into_option()?.to_le_bytes();
-    Some(core::array::from_fn(|index| u64::from_le_bytes(inverse.as_chunks().0[index])))
 }

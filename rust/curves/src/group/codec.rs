@@ -1,4 +1,5 @@
-//! Compressed points: x, big-endian, with flags in the spare top bits. Each point has one encoding.
+//! Points as bytes. Compressed, a point is x, big-endian, with flags in the spare top bits. Uncompressed, it is x and
+//! then y, with no flags. Each point has one encoding of each kind.
 
 use abke_wire::{Code, Error, Result};
 use ark_ff::Field;
@@ -68,9 +69,37 @@ pub fn decompress<M: Model>(bytes: &[u8]) -> Result<Vec<Point<M>>> {
     points.collect()
 }
 
+/// The identity is written as zeros, which are no point of the curve.
+pub fn encode_uncompressed<M: Model>(points: &[Point<M>]) -> Vec<u8> {
+    let mut bytes = vec![0; 2 * points.len() * M::Base::BYTES];
+    let slots = bytes.chunks_exact_mut(M::Base::BYTES);
+    slots.zip(Point::to_affine(points).as_flattened()).for_each(|(slot, coordinate)| coordinate.write_to(slot));
+    bytes
+}
+
+/// Reads points of the curve. They may lie outside the group, which the caller checks.
+pub fn read_uncompressed<M: Model>(bytes: &[u8]) -> Result<Vec<Point<M>>> {
+    if !bytes.len().is_multiple_of(2 * M::Base::BYTES) {
+        return Err(invalid(&format!("each takes {} bytes", 2 * M::Base::BYTES)));
+    }
+    let points = bytes.chunks_exact(2 * M::Base::BYTES).map(|bytes| {
+        let (x, y) = bytes.split_at(M::Base::BYTES);
+        let (Some(x), Some(y)) = (M::Base::read_from(x), M::Base::read_from(y)) else {
+            return Err(invalid("a coordinate is not below the field's modulus"));
+        };
+        let is_on_curve = bool::from(y.square().equals(&(x.square() * x + M::B)));
+        if is_on_curve { Ok(Point::from_affine([x, y])) } else { Err(invalid("it is not on the curve")) }
+    });
+    points.collect()
+}
+
 /// Checks each point by itself: a random combination would miss a part of order 3 a third of the time.
 pub fn in_group<M: Model>(points: Vec<Point<M>>) -> Result<Vec<Point<M>>> {
-    if M::all_in_group(&points) { Ok(points) } else { Err(invalid("it is outside the group of prime order")) }
+    if M::all_in_group(&points) { Ok(points) } else { Err(outside_the_group()) }
+}
+
+pub fn outside_the_group() -> Error {
+    invalid("it is outside the group of prime order")
 }
 
 pub fn without_identity<M: Model>(points: Vec<Point<M>>) -> Result<Vec<Point<M>>> {

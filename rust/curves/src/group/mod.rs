@@ -1,6 +1,8 @@
 //! G1 and G2, written once over a [`Model`].
 
+mod affine;
 pub mod codec;
+mod comb;
 pub mod hash;
 mod lone;
 pub mod maps;
@@ -8,6 +10,7 @@ pub mod multiply;
 mod point;
 mod table;
 
+pub use comb::Combs;
 pub use lone::Lone;
 pub use point::{Point, Points};
 pub use table::Table;
@@ -22,10 +25,13 @@ pub trait Model: Copy + 'static {
     type Order: Prime;
 
     const B: Self::Base;
+    const GENERATOR: [Self::Base; 2];
     /// The cube root of unity with λ·(x, y) = (β·x, y).
     const BETA: <Self::Base as ark_ff::Field>::BasePrimeField;
     const LATTICE: Lattice;
     const FLAGS: codec::Flags;
+    /// An integer m, if there is one, for which the group is exactly the points with m·(x, y) = (x, y) + (β·x, y).
+    const LAMBDA_PLUS_ONE: Option<&[u64]> = None;
 
     /// Whether every one of these points of the curve is in the group.
     fn all_in_group(points: &[Point<Self>]) -> bool;

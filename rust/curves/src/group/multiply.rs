@@ -2,8 +2,8 @@
 
 use super::{Lone, Model, Point, Points};
 use crate::Coefficient;
-use crate::digits::{Digits, FULL, SHORT, WINDOW};
-use crate::ladder::{self, Tables, Term};
+use crate::digits::{Digits, SHORT};
+use crate::ladder;
 use crate::lanes::in_lanes;
 
 /// Points that share one chain of doublings. More would push their tables out of the processor's cache.
@@ -16,6 +16,10 @@ const MOST_LONE_IN_A_SUM: usize = 5;
 
 pub fn digits_of<M: Model>(scalars: &[crate::scalar::Exponent<M::Order>]) -> Vec<Digits> {
     scalars.iter().map(|scalar| Digits::of_scalar(&scalar.0, &M::LATTICE)).collect()
+}
+
+pub fn odd_digits_of<M: Model>(scalars: &[crate::scalar::Exponent<M::Order>]) -> Vec<Digits> {
+    scalars.iter().map(|scalar| Digits::odd(&scalar.0, &M::LATTICE)).collect()
 }
 
 /// Joins the lanes of each batch, less the spare ones at the end.
@@ -49,25 +53,9 @@ pub fn each<M: Model>(points: &[Point<M>], scalars: &[Digits]) -> Vec<Point<M>> 
     debug_assert_eq!(points.len(), scalars.len());
     map_points(
         points,
-        |first, four| ladder::combine(&[(four, in_lanes(&scalars[first..]))], FULL),
-        |index, lone| ladder::combine(&[(lone, [&scalars[index]; 4])], FULL),
+        |first, four| ladder::combine(&[(four, in_lanes(&scalars[first..]))], M::LATTICE.windows),
+        |index, lone| ladder::combine(&[(lone, [&scalars[index]; 4])], M::LATTICE.windows),
     )
-}
-
-/// k·Pᵢ for each i and each k. The upper digits act on 2⁶⁵·Pᵢ, so half of the doublings serve both scalars.
-pub fn all_by_two<M: Model>(points: &[Point<M>], scalars: &[Digits]) -> Vec<[Point<M>; 2]> {
-    let mut products = Vec::with_capacity(points.len() + 3);
-    for chunk in points.chunks(4) {
-        let base = Points::gather(chunk);
-        let (low, high) = (Tables::new(&base), Tables::new(&ladder::doubled(base, WINDOW * FULL / 2)));
-        let [first, second] = [0, 1].map(|index| {
-            let term = |tables, first_window| Term { tables, digits: [&scalars[index]; 4], first_window };
-            ladder::climb(&[term(&low, 0), term(&high, FULL / 2)], FULL / 2).scatter()
-        });
-        products.extend(first.into_iter().zip(second).map(<[_; 2]>::from));
-    }
-    products.truncate(points.len());
-    products
 }
 
 /// Σ cᵢ·Pᵢ for each row, with one row in each lane.
@@ -92,7 +80,7 @@ pub fn sum<M: Model>(points: &[Point<M>], scalars: &[Digits], windows: usize) ->
         let terms = points.iter().zip(scalars).map(|(point, digits)| (Lone::gather(point), [digits; 4]));
         return ladder::combine(&terms.collect::<Vec<_>>(), windows).scatter();
     }
-    let zero = Digits::default();
+    let zero = Digits::ZERO;
     let mut total = Point::infinity();
     for (points, scalars) in points.chunks(SHARED_CHAIN).zip(scalars.chunks(SHARED_CHAIN)) {
         let terms: Vec<_> = (points.chunks(4).zip(scalars.chunks(4)))

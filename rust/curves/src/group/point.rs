@@ -96,6 +96,11 @@ impl<M: Model> Point<M> {
     pub(crate) fn times_lambda(&self) -> Self {
         Self::new(self.x.mul_by_base_prime_field(&M::BETA), self.y, self.z)
     }
+
+    /// The test that [`Model::LAMBDA_PLUS_ONE`] describes, given that multiple of this point.
+    pub(crate) fn is_lambda_plus_one(&self, multiple: &Self) -> bool {
+        self.times_lambda().plus(self).ct_eq(multiple).into()
+    }
 }
 
 impl<M: Model> Points<M> {
@@ -118,17 +123,6 @@ impl<M: Model> Points<M> {
         let sign_or_one = |[y, one]: [Lanes; 2]| ((y ^ is_negative) - is_negative) | (one & is_zero);
         self.y = Batch::rearranged([&self.y, &M::Batch::unit()], sign_or_one);
         self
-    }
-
-    /// `other` in the lanes where `mask` is all ones.
-    pub(crate) fn or_else(&self, other: &Self, mask: Lanes) -> Self {
-        let masks = [mask ^ Lanes::splat(-1), mask];
-        let both = [self, other];
-        Self::new(
-            Batch::pick(&masks, |index| &both[index].x),
-            Batch::pick(&masks, |index| &both[index].y),
-            Batch::pick(&masks, |index| &both[index].z),
-        )
     }
 }
 

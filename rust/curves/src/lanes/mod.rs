@@ -6,7 +6,7 @@ mod quad2;
 pub use quad::{LaneKernels, Quad, Unreduced};
 pub use quad2::Quad2;
 
-use crate::field::Ring;
+use crate::field::{Coordinate, Ring, invert_all, invert_together};
 use crate::simd::Lanes;
 
 /// Four elements of a field.
@@ -18,6 +18,9 @@ pub trait Batch: Ring {
 
     /// Takes the element out of each lane. The values may be of any allowed size, and the results are below p.
     fn scatter(&self) -> [Self::Element; 4];
+
+    /// Subtracts a multiple of p, so that each value ends carried, and within 1.5p of zero.
+    fn shrunk(&self) -> Self;
 
     /// Applies a linear map of lanes to each limb, then carries. The sizes of the factors for one lane must sum to at
     /// most 7, so that a limb fits 32 signed bits. The values grow by at most that sum.
@@ -65,6 +68,12 @@ fn zip_high<B: Batch>(a: &B, b: &B) -> B {
 /// Up to four items, one for each lane. Spare lanes repeat the first.
 pub fn in_lanes<T>(chunk: &[T]) -> [&T; 4] {
     core::array::from_fn(|lane| chunk.get(lane).unwrap_or(&chunk[0]))
+}
+
+/// 1/x for each lane of each value, with one inversion in all. None may be zero.
+#[inline(never)]
+pub fn invert_lanes<B: Batch<Element: Coordinate>>(values: &[B]) -> Vec<B> {
+    invert_together(values, |product| B::gather(in_lanes(&invert_all(&product.scatter()))))
 }
 
 /// Applies `map` to the elements, four at a time.

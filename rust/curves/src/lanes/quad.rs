@@ -5,11 +5,11 @@
 //! - **Each limb is at most 2²⁸ + 8 in size.** Every sum ends with a carry, which leaves each limb but the top between
 //!   −8 and 2²⁸ + 8. Only [`Batch::rearranged`] negates a limb without one.
 //! - **Each value is at most 600p in size.** A sum or a difference is never reduced, so its size is up to the sum of
-//!   its operands' sizes. Values stay small as long as each loop has a multiplication or a [`Quad::shrunk`] on every
+//!   its operands' sizes. Values stay small as long as each loop has a multiplication or a [`Batch::shrunk`] on every
 //!   path. The formulas here reach about 200p on BLS12-381, and 480p on BN254.
 //!
 //! Debug builds check that a carried top limb is below 2²⁶ in size. That is about 630p on BLS12-381. On BN254 it is
-//! millions of times p, and the nearer limit is the 2¹⁵·p that [`Quad::shrunk`] takes, which they check too.
+//! millions of times p, and the nearer limit is the 2¹⁵·p that [`Batch::shrunk`] takes, which they check too.
 
 use core::mem::MaybeUninit;
 
@@ -119,26 +119,6 @@ impl<F: Prime<Kernels: LaneKernels>> Quad<F> {
             },
         ))
     }
-
-    /// Subtracts the multiple of p that the top limb estimates. Each value must be below 2¹⁵·p in size, with a top limb
-    /// below 2²⁶. It ends carried, and within 1.5p of zero.
-    #[inline(never)]
-    pub fn shrunk(&self) -> Self {
-        let quotient = (self.limb(Self::TOP).mul_wide(Lanes::splat(F::Kernels::RECIPROCAL)) >> 32).narrow();
-        debug_assert!(quotient.to_array().iter().all(|quotient| quotient.abs() < 1 << 15));
-        let mut borrow = Lanes::splat(0);
-        Self::carried(
-            #[inline(always)]
-            |index| {
-                // quotient · modulus overflows a lane. Its part above 28 bits is estimated from the top 16 bits of the
-                // modulus, and borrowed from the next limb. The rest is below 2²⁹ in size, so it is found exactly.
-                let modulus = F::Kernels::MODULUS.as_ref()[index].load();
-                let excess = if index < Self::TOP { (quotient * (modulus >> 12)) >> 16 } else { Lanes::splat(0) };
-                let rest = quotient * modulus - (excess << WIDTH as u32);
-                self.limb(index) - rest - core::mem::replace(&mut borrow, excess)
-            },
-        )
-    }
 }
 
 impl<F: Prime<Kernels: LaneKernels>> Ring for Quad<F> {
@@ -228,6 +208,26 @@ impl<F: Prime<Kernels: LaneKernels>> Batch for Quad<F> {
                 }
             })
         })
+    }
+
+    /// Subtracts the multiple of p that the top limb estimates. Each value must be below 2¹⁵·p in size, with a top limb
+    /// below 2²⁶. It ends carried, and within 1.5p of zero.
+    #[inline(never)]
+    fn shrunk(&self) -> Self {
+        let quotient = (self.limb(Self::TOP).mul_wide(Lanes::splat(F::Kernels::RECIPROCAL)) >> 32).narrow();
+        debug_assert!(quotient.to_array().iter().all(|quotient| quotient.abs() < 1 << 15));
+        let mut borrow = Lanes::splat(0);
+        Self::carried(
+            #[inline(always)]
+            |index| {
+                // quotient · modulus overflows a lane. Its part above 28 bits is estimated from the top 16 bits of the
+                // modulus, and borrowed from the next limb. The rest is below 2²⁹ in size, so it is found exactly.
+                let modulus = F::Kernels::MODULUS.as_ref()[index].load();
+                let excess = if index < Self::TOP { (quotient * (modulus >> 12)) >> 16 } else { Lanes::splat(0) };
+                let rest = quotient * modulus - (excess << WIDTH as u32);
+                self.limb(index) - rest - core::mem::replace(&mut borrow, excess)
+            },
+        )
     }
 
     #[inline(always)]

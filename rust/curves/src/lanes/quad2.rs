@@ -120,6 +120,10 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Batch for Quad2<P> {
         core::array::from_fn(|lane| Fp2::new(real[lane], imaginary[lane]))
     }
 
+    fn shrunk(&self) -> Self {
+        Self { real: self.real.shrunk(), imaginary: self.imaginary.shrunk() }
+    }
+
     #[inline(always)]
     fn linear<const N: usize>(values: [&Self; N], map: impl Fn([Lanes; N]) -> Lanes) -> Self {
         Self::by_parts(

@@ -4,10 +4,10 @@
 //! So the walk comes first, and then the lines four at a time.
 
 use super::{Engine, FourFq2, Step};
-use crate::field::{Ring, invert_all, invert_together};
+use crate::field::Ring;
 use crate::group::{Lone, Point};
 use crate::ladder::Summand;
-use crate::lanes::{Batch, Quad, in_lanes};
+use crate::lanes::{Batch, Quad, in_lanes, invert_lanes};
 
 /// A G2 point's lines, one for each step. The lanes hold Re A, Im A, Re B and Im B, for the A and B that
 /// [`Engine::LINE_POWER`] names. The identity has no lines.
@@ -25,7 +25,7 @@ impl<E: Engine> Prepared<E> {
         let (numerators, denominators): (Vec<_>, Vec<_>) = fours.map(|(from, to)| lines::<E>(from, to)).unzip();
 
         // No line is vertical for a point of the group.
-        let inverses = invert_together(&denominators, |all| Batch::gather(in_lanes(&invert_all(&all.scatter()))));
+        let inverses = invert_lanes(&denominators);
         let mut lines = Vec::with_capacity(steps + 3);
         for ([a, b], inverse) in numerators.iter().zip(&inverses) {
             let (a, b) = (a.times(inverse), b.times(inverse));

@@ -15,7 +15,7 @@ impl<E: Engine> Quad12<E> {
     }
 
     pub fn shrunk(&self) -> Self {
-        Self(self.0.each_ref().map(|part| Quad2 { real: part.real.shrunk(), imaginary: part.imaginary.shrunk() }))
+        Self(self.0.each_ref().map(Batch::shrunk))
     }
 
     /// This times 1 + a·wᵉ + b·w³. Since w⁶ = ξ, a term past w⁵ joins a lower power, with a factor ξ.

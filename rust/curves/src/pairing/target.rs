@@ -6,7 +6,7 @@ use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
 
 use super::{Engine, Fq2, Fq12, Spread};
-use crate::digits::{Digits, FULL};
+use crate::digits::Digits;
 use crate::field::Coordinate;
 use crate::group::Model;
 use crate::ladder;
@@ -40,7 +40,7 @@ impl<E: Engine> Gt<E> {
 
     pub(crate) fn power(&self, exponent: &<E::G1Model as Model>::Order) -> Self {
         let digits = Digits::of_scalar(exponent, &E::G1Model::LATTICE);
-        Self(ladder::combine(&[(Spread::<E>::gather(&self.0), [&digits; 4])], FULL).scatter())
+        Self(ladder::combine(&[(Spread::<E>::gather(&self.0), [&digits; 4])], E::G1Model::LATTICE.windows).scatter())
     }
 
     /// c₀ + c₁·w has norm 1, so it is (t + w)/(t − w) for t = (1 + c₀)/c₁ in Fp6. This writes t, high part first.

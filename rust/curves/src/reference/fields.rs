@@ -28,6 +28,13 @@ fn samples<F: Field>(rng: &mut Rng) -> Vec<F> {
 pub fn compare<Ours: Field, Stock: Field>(rng: &mut Rng) {
     let stock = samples::<Stock>(rng);
     let ours: Vec<Ours> = stock.iter().map(convert).collect();
+    // Each stored form with one bit set or with its low bits set, and many more, for the steps of the inversion.
+    let powers = core::iter::successors(Some(Ours::ONE), |power| Some(power.double())).take(450);
+    let one_bit = Ours::from(2_u8).pow([Ours::BasePrimeField::MODULUS_BIT_SIZE.next_multiple_of(64).into()]);
+    let one_bit = one_bit.inverse().unwrap();
+    for value in powers.flat_map(|power| [power * one_bit, (power + power - Ours::ONE) * one_bit, random(rng)]) {
+        assert_eq!(value * value.inverse().unwrap(), Ours::ONE);
+    }
     for (&a, &x) in ours.iter().zip(&stock) {
         assert_eq!([-a, a.double(), a.square()], [-x, x.double(), x.square()].each_ref().map(convert));
         assert_eq!(a.inverse(), x.inverse().as_ref().map(convert));

@@ -3,10 +3,11 @@
 use abke_wire::{Code, Rng};
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ec::{AffineRepr, CurveGroup, PrimeGroup};
-use ark_ff::{AdditiveGroup, Field, PrimeField, Zero};
+use ark_ff::{AdditiveGroup, BigInteger, Field, PrimeField, Zero};
 use subtle::Choice;
 
 use super::{convert, random};
+use crate::field::Ring;
 use crate::group::{Model, Point};
 use crate::scalar::Exponent;
 use crate::{Coefficient, Group};
@@ -16,7 +17,7 @@ pub fn lift<M: Model, S: SWCurveConfig>(point: &Projective<S>) -> Point<M> {
 }
 
 /// p⁴ mod r.
-fn lambda<S: SWCurveConfig>() -> S::ScalarField {
+pub fn lambda<S: SWCurveConfig>() -> S::ScalarField {
     let words = S::BaseField::characteristic().iter().flat_map(|word| word.to_le_bytes());
     S::ScalarField::from_le_bytes_mod_order(&words.collect::<Vec<_>>()).pow([4])
 }
@@ -38,7 +39,7 @@ where
     let [p, q] = [(); 2].map(|()| generator * random::<S::ScalarField>(rng));
     let special_points = [p, p, -p, Projective::ZERO, q, q * lambda::<S>(), generator];
     let special_scalars = edge_scalars(lambda::<S>());
-    for length in (0..=9).chain([61]) {
+    for length in (0..=9).chain([69]) {
         let points: Vec<_> = special_points.iter().cycle().skip(length).take(length).copied().collect();
         let edges: Vec<_> = special_scalars.iter().cycle().skip(length).take(length).copied().collect();
         compare_batch::<M, S>(&points, &edges, [p, q], rng);
@@ -50,6 +51,7 @@ where
         );
     }
     refuse_invalid_points::<M, S>(rng);
+    refuse_invalid_uncompressed::<M, S>();
 
     let hashed = Point::<M>::hash(&[b"", b"a", b"b", b"c", b"d"], b"domain");
     assert_eq!(hashed[4], Point::<M>::hash(&[b"d"], b"domain")[0]);
@@ -78,13 +80,11 @@ fn compare_batch<M: Model, S: SWCurveConfig>(
     let products = each(&|index| stock_points[index] * stock_scalars[index]);
     assert_eq!(Point::mul_each(&points, &scalars), products);
     assert_eq!(Point::combine(&points, &scalars), Point::sum(&products));
-    if let (Some(&first), Some(&last)) = (scalars.first(), scalars.last()) {
-        let [by_first, by_last] =
-            [0, scalars.len() - 1].map(|at| each(&|index| stock_points[index] * stock_scalars[at]));
-        assert_eq!(Point::mul_all(&points, &first), by_first);
-        let both: Vec<[_; 2]> = by_first.into_iter().zip(by_last).map(Into::into).collect();
-        assert_eq!(Point::mul_all_by_two(&points, &[first, last]), both);
+    if let Some(first) = scalars.first() {
+        assert_eq!(Point::mul_all(&points, first), each(&|index| stock_points[index] * stock_scalars[0]));
     }
+    let finite: Vec<_> = points.iter().copied().filter(|point| !point.is_identity()).collect();
+    assert_eq!(Point::decode_uncompressed(&Point::encode_uncompressed(&finite)), Ok(finite));
 
     let mut coefficients: Vec<_> = points.iter().map(|_| Coefficient::random(rng)).collect();
     coefficients.iter_mut().step_by(3).for_each(|coefficient| coefficient.0 = [u64::MAX; 2]);
@@ -110,6 +110,48 @@ fn times<S: SWCurveConfig>(point: &Affine<S>, factor: &[u64]) -> Projective<S> {
         .fold(Projective::ZERO, |sum, bit| if bit { sum.double() + point } else { sum.double() })
 }
 
+/// Points of the curve that are outside the group.
+pub fn strays<S: SWCurveConfig>() -> Vec<Projective<S>> {
+    // x = 0 on BLS12-381 has order 3.
+    let on_curve = (0_u8..40).filter_map(|x| Affine::<S>::get_point_from_x_unchecked(x.into(), x % 2 == 0));
+    let variants = |stray: Affine<S>| {
+        let outside = times(&stray, S::ScalarField::MODULUS.as_ref());
+        [stray.into(), outside, outside + Projective::generator()]
+    };
+    on_curve.take(3).filter(|_| S::COFACTOR != [1]).flat_map(variants).collect()
+}
+
+fn refuse_invalid_uncompressed<M: Model, S: SWCurveConfig>()
+where
+    Point<M>: Group<Scalar = Exponent<M::Order>>,
+{
+    let encode = |point: Point<M>| Point::encode_uncompressed(&[point]);
+    let (valid, [x, y]) = (encode(Point::generator()), M::GENERATOR);
+    // (4x, 8y) has the group's order, on the curve with 64b. Only the test of the equation refuses it.
+    let off_curve =
+        [[x.scaled::<4>(), y.scaled::<4>().double()], [x, y + M::Base::ONE], [y, x]].map(Point::from_affine);
+    let mut unreadable: Vec<_> = off_curve.into_iter().chain([Point::infinity()]).map(encode).collect();
+    unreadable.push(valid[1..].to_vec());
+    // Adding p to a part of a coordinate gives other bytes for the same point.
+    let modulus = <M::Base as Field>::BasePrimeField::MODULUS.to_bytes_be();
+    for part in 0..valid.len() / modulus.len() {
+        let (mut bytes, mut carry) = (valid.clone(), 0);
+        for (byte, &addend) in bytes[part * modulus.len()..].iter_mut().zip(&modulus).rev() {
+            carry += u16::from(*byte) + u16::from(addend);
+            (*byte, carry) = (carry as u8, carry >> 8);
+        }
+        unreadable.push(bytes);
+    }
+
+    let batch = |point: &[u8]| [&valid[..], point, &valid].concat();
+    for bytes in &unreadable {
+        assert_eq!(Point::<M>::decode_uncompressed_on_curve(&batch(bytes)).unwrap_err().code, Code::Malformed);
+    }
+    for bytes in unreadable.into_iter().chain(strays::<S>().iter().map(|stray| encode(lift(stray)))) {
+        assert_eq!(Point::<M>::decode_uncompressed(&batch(&bytes)).unwrap_err().code, Code::Malformed);
+    }
+}
+
 fn refuse_invalid_points<M: Model, S: SWCurveConfig>(rng: &mut Rng)
 where
     Point<M>: Group<Scalar = Exponent<M::Order>>,
@@ -120,11 +162,7 @@ where
 
     let off_curve = small_xs().find(|&x| on_curve(x).is_none()).unwrap();
     let mut invalid = vec![Point::<M>::encode(&[Point::from_affine([convert(&off_curve), Field::ONE])])];
-    for stray in small_xs().filter_map(on_curve).take(3).filter(|_| S::COFACTOR != [1]) {
-        // x = 0 on BLS12-381 has order 3.
-        let outside = times(&stray, S::ScalarField::MODULUS.as_ref());
-        invalid.extend([stray.into(), outside, outside + Projective::generator()].map(encode));
-    }
+    invalid.extend(strays::<S>().into_iter().map(encode));
     let valid = encode(Projective::generator());
     let identity = encode(Projective::ZERO);
     invalid.push([&[valid[0] & !M::FLAGS.mask], &valid[1..]].concat());

@@ -2,7 +2,7 @@
 
 use core::borrow::Borrow;
 
-use ark_bls12_381 as stock;
+pub(crate) use ark_bls12_381 as stock;
 use ark_ec::bls12::Bls12Config;
 use ark_ec::hashing::curve_maps::{swu::SWUConfig, wb::WBConfig};
 use ark_ec::short_weierstrass::SWCurveConfig;
@@ -66,14 +66,16 @@ impl Model for G1Model {
     type Order = Fr;
 
     const B: Fq = Self::COEFF_B;
+    const GENERATOR: [Fq; 2] = Self::BASE_POINT;
     const BETA: Fq = CUBE_ROOTS[1];
     const LATTICE: Lattice = generated::LATTICE;
     const FLAGS: Flags = FLAGS;
+    const LAMBDA_PLUS_ONE: Option<&[u64]> = Some(&[(MINUS_X * MINUS_X) as u64, ((MINUS_X * MINUS_X) >> 64) as u64, 0]);
 
     /// λ = x² − 1, and the kernel of φ − λ is exactly the group (Scott, 2021).
     fn all_in_group(points: &[Point<Self>]) -> bool {
         let multiples = by_public(&by_public(points, MINUS_X), MINUS_X);
-        points.iter().zip(multiples).all(|(point, multiple)| point.times_lambda() + *point == multiple)
+        points.iter().zip(multiples).all(|(point, multiple)| point.is_lambda_plus_one(&multiple))
     }
 
     fn map_to_curve(elements: &[Fq]) -> Vec<Point<Self>> {
@@ -99,6 +101,7 @@ impl Model for G2Model {
     type Order = Fr;
 
     const B: Fq2 = Self::COEFF_B;
+    const GENERATOR: [Fq2; 2] = Self::BASE_POINT;
     const BETA: Fq = CUBE_ROOTS[0];
     const LATTICE: Lattice = generated::LATTICE;
     const FLAGS: Flags = FLAGS;

@@ -2,7 +2,7 @@
 
 use core::borrow::Borrow;
 
-use ark_bn254 as stock;
+pub(crate) use ark_bn254 as stock;
 use ark_ec::bn::BnConfig;
 use ark_ec::short_weierstrass::SWCurveConfig;
 use ark_ff::{Fp6Config as _, Fp12Config as _};
@@ -62,6 +62,7 @@ impl Model for G1Model {
     type Order = Fr;
 
     const B: Fq = Self::COEFF_B;
+    const GENERATOR: [Fq; 2] = Self::BASE_POINT;
     const BETA: Fq = CUBE_ROOTS[0];
     const LATTICE: Lattice = generated::LATTICE;
     const FLAGS: Flags = FLAGS;
@@ -93,6 +94,7 @@ impl Model for G2Model {
     type Order = Fr;
 
     const B: Fq2 = Self::COEFF_B;
+    const GENERATOR: [Fq2; 2] = Self::BASE_POINT;
     const BETA: Fq = CUBE_ROOTS[1];
     const LATTICE: Lattice = generated::LATTICE;
     const FLAGS: Flags = FLAGS;

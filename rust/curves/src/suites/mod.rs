@@ -1,9 +1,13 @@
-//! The two curves. Every constant is read from the unmodified arkworks crate, or derived from its parameter.
+//! The curves. Each is a Cargo feature, so that building a module compiles only its own curve's kernels.
 
-mod bls12_381;
-mod bn254;
+#[cfg(feature = "bls12-381")]
+pub(crate) mod bls12_381;
+#[cfg(feature = "bn254")]
+pub(crate) mod bn254;
 mod public;
 mod tower;
 
+#[cfg(feature = "bls12-381")]
 pub use bls12_381::Bls12_381;
+#[cfg(feature = "bn254")]
 pub use bn254::Bn254;

@@ -10,8 +10,8 @@ macro_rules! publish_curve {
             use abke_wire::Result;
             use subtle::{Choice, ConstantTimeEq};
 
-            use crate::digits::{Digits, FULL, SHORT};
-            use crate::group::{Table, codec, hash, multiply};
+            use crate::digits::{Digits, SHORT};
+            use crate::group::{Combs, Table, codec, hash, multiply};
             use crate::pairing::{self, Prepared, target::Gt};
             use crate::scalar::Exponent;
             use crate::suites::public::{publish_group, publish_value};
@@ -25,6 +25,15 @@ macro_rules! publish_curve {
                 type G2 = Point<G2Model>;
                 type Gt = Gt<Self>;
                 type Prepared = Prepared<Self>;
+                type Combs = Combs<G1Model>;
+
+                fn combs(points: &[Self::G1]) -> Result<Self::Combs> {
+                    Combs::new(points)
+                }
+
+                fn mul_combs(combs: &Self::Combs, scalars: &[Self::Scalar; 2]) -> Vec<[Self::G1; 2]> {
+                    combs.multiply(&scalars.each_ref().map(|scalar| Digits::combed(&scalar.0, &G1Model::LATTICE)))
+                }
 
                 fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared> {
                     points.iter().map(Prepared::new).collect()
@@ -139,11 +148,7 @@ macro_rules! publish_group {
             }
 
             fn combine(points: &[Self], scalars: &[Self::Scalar]) -> Self {
-                multiply::sum(points, &multiply::digits_of::<$model>(scalars), FULL)
-            }
-
-            fn mul_all_by_two(points: &[Self], scalars: &[Self::Scalar; 2]) -> Vec<[Self; 2]> {
-                multiply::all_by_two(points, &multiply::digits_of::<$model>(scalars))
+                multiply::sum(points, &multiply::digits_of::<$model>(scalars), $model::LATTICE.windows)
             }
 
             fn combine_rows(rows: &[Vec<(Self, Coefficient)>]) -> Vec<Self> {
@@ -159,11 +164,11 @@ macro_rules! publish_group {
             }
 
             fn mul_table(base: &Self::Table, scalars: &[Self::Scalar]) -> Vec<Self> {
-                base.multiply(&multiply::digits_of::<$model>(scalars))
+                Table::multiply([base; 2], &[], &multiply::odd_digits_of::<$model>(scalars))
             }
 
             fn mul_either(bases: [&Self::Table; 2], bits: &[Choice], scalars: &[Self::Scalar]) -> Vec<Self> {
-                Table::multiply_either(bases, bits, &multiply::digits_of::<$model>(scalars))
+                Table::multiply(bases, bits, &multiply::odd_digits_of::<$model>(scalars))
             }
 
             fn hash(messages: &[&[u8]], domain: &[u8]) -> Vec<Self> {
@@ -184,6 +189,18 @@ macro_rules! publish_group {
 
             fn decode_on_curve(bytes: &[u8]) -> Result<Vec<Self>> {
                 codec::decompress(bytes).and_then(codec::without_identity)
+            }
+
+            fn encode_uncompressed(points: &[Self]) -> Vec<u8> {
+                codec::encode_uncompressed(points)
+            }
+
+            fn decode_uncompressed(bytes: &[u8]) -> Result<Vec<Self>> {
+                Self::decode_uncompressed_on_curve(bytes).and_then(codec::in_group)
+            }
+
+            fn decode_uncompressed_on_curve(bytes: &[u8]) -> Result<Vec<Self>> {
+                codec::read_uncompressed(bytes)
             }
         }
 

@@ -11,7 +11,7 @@ macro_rules! tower {
             use crate::digits::{Lattice, LatticeVector};
             use crate::field::WordKernels;
             use crate::lanes::LaneKernels;
-            use crate::simd::{Lanes, Pair, Wide, splat_all, store};
+            use crate::simd::{Lanes, Wide, splat_all, store};
 
             include!(concat!(env!("OUT_DIR"), $generated));
         }
@@ -104,7 +104,7 @@ macro_rules! stock_curve {
 
         impl $name {
             const COEFF_B: $field = $lift(<$stock>::COEFF_B);
-            const GENERATOR: [$field; 2] = [$lift(<$stock>::GENERATOR.x), $lift(<$stock>::GENERATOR.y)];
+            const BASE_POINT: [$field; 2] = [$lift(<$stock>::GENERATOR.x), $lift(<$stock>::GENERATOR.y)];
         }
     };
 }

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use std::rc::Rc;
 
 use abke_curves::{Curve, Group, Scalar};
-use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer, in_slices};
+use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer, try_in_slices};
 use subtle::{Choice, ConditionallySelectable};
 use zeroize::Zeroizing;
 
@@ -157,9 +157,10 @@ impl<C: Curve> Ase for Elh<C> {
     async fn encapsulate(_: &MasterKey<C>, public: &PublicKey<C>, coins: &mut Rng) -> Result<Encapsulation> {
         let (scalars, header) = Self::ephemerals(public, coins);
         let elements = &public.elements[FIRST_BIT..];
-        let points =
-            in_slices(elements.len(), C::G1::SLICE / 2, |range| C::G1::mul_all_by_two(&elements[range], &scalars));
-        let mut encoded = Self::shared(Zeroizing::new(points.await).as_flattened());
+        let points = try_in_slices(elements.len(), C::G1::SLICE, |range| {
+            Ok(C::mul_combs(&C::combs(&elements[range])?, &scalars))
+        });
+        let mut encoded = Self::shared(Zeroizing::new(points.await?).as_flattened());
         let shared = core::iter::from_fn(|| Some([encoded.next()?, encoded.next()?])).collect();
         Ok(Encapsulation { header, shared })
     }
