@@ -110,7 +110,7 @@ pub fn random_scalars<S: Scalar>(count: usize, rng: &mut Rng) -> Vec<S> {
 
 /// Reads a secret scalar, which is never 0.
 pub fn read_scalar<S: Scalar>(reader: &mut Reader) -> Result<S> {
-    let scalar = S::from_bytes(&reader.array()?).ok().filter(|scalar| !bool::from(scalar.ct_eq(&S::ZERO)));
+    let scalar = S::from_bytes(reader.raw(S::BYTES)?).ok().filter(|scalar| !bool::from(scalar.ct_eq(&S::ZERO)));
     scalar.ok_or_else(|| reader.malformed("it holds an invalid scalar"))
 }
 

@@ -3,7 +3,7 @@
 use core::ops::{Add, Mul, Neg, Sub};
 
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
-use zeroize::Zeroize;
+use zeroize::{Zeroize, Zeroizing};
 
 use crate::field::Prime;
 
@@ -64,9 +64,15 @@ impl<F: Prime> Eq for Exponent<F> {}
 impl<F: Prime> crate::Scalar for Exponent<F> {
     const ZERO: Self = Self(F::ZERO);
     const ONE: Self = Self(F::ONE);
+    const BYTES: usize = F::MODULUS_BIT_SIZE.div_ceil(8) as usize;
 
     fn random(rng: &mut abke_wire::Rng) -> Self {
-        let scalar = Self(F::read_wide(&*zeroize::Zeroizing::new(rng.bytes::<64>())));
+        // With 128 bits more than the order has, the remainder's bias is below 2⁻¹²⁸.
+        let scalar = Self(if F::MODULUS_BIT_SIZE <= 384 {
+            F::read_wide(&*Zeroizing::new(rng.bytes::<64>()))
+        } else {
+            F::read_wide(&*Zeroizing::new(rng.bytes::<80>()))
+        });
         Self::conditional_select(&scalar, &Self::ONE, scalar.ct_eq(&Self::ZERO))
     }
 
@@ -74,13 +80,16 @@ impl<F: Prime> crate::Scalar for Exponent<F> {
         Self(self.0.inverse().unwrap_or_default())
     }
 
-    fn to_bytes(&self) -> [u8; 32] {
-        let mut bytes = [0; 32];
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = vec![0; Self::BYTES];
         self.0.write(&mut bytes);
         bytes
     }
 
-    fn from_bytes(bytes: &[u8; 32]) -> abke_wire::Result<Self> {
+    fn from_bytes(bytes: &[u8]) -> abke_wire::Result<Self> {
+        if bytes.len() != Self::BYTES {
+            return Err(abke_wire::Code::Malformed.error("A scalar has the wrong length"));
+        }
         F::read(bytes)
             .map(Self)
             .ok_or_else(|| abke_wire::Code::Malformed.error("A scalar is not below the group's order"))

@@ -7,7 +7,7 @@
 use core::fmt::Debug;
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use abke_wire::{CurveId, Result, Rng};
+use abke_wire::{CurveId, Reader, Result, Rng};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
 
@@ -65,17 +65,26 @@ pub trait Scalar:
     /// The scalar 1.
     const ONE: Self;
 
-    /// A nonzero scalar: 64 bytes of the stream, big-endian, modulo the order, with 1 in place of 0.
+    /// The length of a written scalar: the fewest bytes that hold the order.
+    const BYTES: usize;
+
+    /// A nonzero scalar: 64 bytes of the stream, big-endian, modulo the order, with 1 in place of 0. An order of over
+    /// 384 bits takes 80 bytes.
     fn random(rng: &mut Rng) -> Self;
 
     /// 1/x, and 0 for 0.
     fn invert(&self) -> Self;
 
-    /// The scalar as a big-endian integer.
-    fn to_bytes(&self) -> [u8; 32];
+    /// The scalar as a big-endian integer of [`Self::BYTES`].
+    fn to_bytes(&self) -> Vec<u8>;
 
-    /// Refuses a value that is not below the order, as `MALFORMED`.
-    fn from_bytes(bytes: &[u8; 32]) -> Result<Self>;
+    /// Refuses any other length, or a value that is not below the order, as `MALFORMED`.
+    fn from_bytes(bytes: &[u8]) -> Result<Self>;
+
+    /// [`Self::from_bytes`] of the reader's next [`Self::BYTES`].
+    fn read(reader: &mut Reader) -> Result<Self> {
+        Self::from_bytes(reader.raw(Self::BYTES)?)
+    }
 }
 
 /// One of 2¹²⁸ scalars, for batch verification: a + λb with 64-bit a and b, which needs half the doublings.

@@ -28,26 +28,26 @@ pub trait Prime: PrimeField + Ring {
         self.words().iter().zip(other.words()).fold(0, |any, (a, b)| any | (a ^ b)).ct_eq(&0)
     }
 
-    /// Writes the element as a big-endian integer of exactly [`Self::BYTES`].
+    /// Writes the element as a big-endian integer. `bytes` must be able to hold p, and be at most [`Self::BYTES`].
     fn write(&self, bytes: &mut [u8]) {
-        for (chunk, word) in bytes.rchunks_exact_mut(8).zip(self.into_bigint().as_ref()) {
-            chunk.copy_from_slice(&word.to_be_bytes());
+        for (chunk, word) in bytes.rchunks_mut(8).zip(self.into_bigint().as_ref()) {
+            chunk.copy_from_slice(&word.to_be_bytes()[8 - chunk.len()..]);
         }
     }
 
-    /// Reads a big-endian integer, and refuses it unless it is below p.
+    /// Reads a big-endian integer of at most [`Self::BYTES`], and refuses it unless it is below p.
     fn read(bytes: &[u8]) -> Option<Self> {
         let mut integer = Self::BigInt::default();
-        for (word, chunk) in integer.as_mut().iter_mut().zip(bytes.as_rchunks().1.iter().rev()) {
-            *word = u64::from_be_bytes(*chunk);
+        for (word, chunk) in integer.as_mut().iter_mut().zip(bytes.rchunks(8)) {
+            *word = chunk.iter().fold(0, |high, &byte| high << 8 | u64::from(byte));
         }
         Self::from_bigint(integer)
     }
 
-    /// Reads a big-endian integer whose length is any multiple of 16 bytes, and reduces it modulo p.
+    /// Reads a big-endian integer of any length, and reduces it modulo p.
     fn read_wide(bytes: &[u8]) -> Self {
         let shift = Self::from(u128::MAX) + Self::ONE;
-        bytes.chunks(16).fold(Self::ZERO, |high, chunk| high * shift + Self::read(chunk).unwrap_or_default())
+        bytes.rchunks(16).rev().fold(Self::ZERO, |high, chunk| high * shift + Self::read(chunk).unwrap_or_default())
     }
 }
 

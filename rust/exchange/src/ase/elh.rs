@@ -202,7 +202,7 @@ impl<C: Curve> Ase for Elh<C> {
     }
 
     async fn read_secret(reader: &mut Reader<'_>, public: &PublicKey<C>, _: Origin) -> Result<Self::Secret> {
-        let logs = public.indices.iter().map(|_| C::Scalar::from_bytes(&reader.array()?));
+        let logs = public.indices.iter().map(|_| C::Scalar::read(reader));
         Ok(ElhSecret::new(&public.elements, Zeroizing::new(logs.collect::<Result<_>>()?)))
     }
 }

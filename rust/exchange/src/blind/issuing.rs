@@ -41,12 +41,10 @@ impl<C: Curve> Issuer<Elh<C>> {
         let count = offer.bits.values().len();
         let bases = offer.bases(key, &reader.array()?);
         let bit_elements = batch::read_points::<C::G1>(&mut reader, count, Origin::Untrusted).await?;
-        let challenge = C::Scalar::from_bytes(&reader.array()?)?;
-        let responses = (0..count).map(|_| C::Scalar::from_bytes(&reader.array()?)).collect::<Result<Vec<_>>>()?;
+        let challenge = C::Scalar::read(&mut reader)?;
+        let responses = (0..count).map(|_| C::Scalar::read(&mut reader)).collect::<Result<Vec<_>>>()?;
         let registration = match key.pseudonym_place(offer.bits.indices()) {
-            Some(y) => {
-                Some((y, C::G1::decode(reader.raw(C::G1::BYTES)?)?[0], C::Scalar::from_bytes(&reader.array()?)?))
-            }
+            Some(y) => Some((y, C::G1::decode(reader.raw(C::G1::BYTES)?)?[0], C::Scalar::read(&mut reader)?)),
             None => None,
         };
         reader.finish()?;

@@ -58,7 +58,7 @@ impl<G: Group> Showing<G> {
     /// Refuses an N outside the group: a part of small order would give one holder several pseudonyms.
     pub fn read(reader: &mut Reader) -> Result<Self> {
         let named = G::decode(reader.raw(G::BYTES)?)?[0];
-        let mut scalar = || Scalar::from_bytes(&reader.array()?);
+        let mut scalar = || Scalar::read(reader);
         Ok(Self { named, challenge: scalar()?, response: scalar()? })
     }
 

@@ -36,7 +36,7 @@ fn read_points<G: Group>(list: &Data) -> Result<Vec<G>> {
 }
 
 fn read_scalar<S: Scalar>(data: &Data) -> Result<S> {
-    S::from_bytes(&data.array()?)
+    S::from_bytes(data.bytes()?)
 }
 
 fn read_terms<G: Group>(input: &Data) -> Result<(Vec<G>, Vec<G::Scalar>)> {
