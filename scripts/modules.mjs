@@ -66,12 +66,12 @@ function isCurrent(build) {
 
 /**
  * Base64 of gzip costs a page about what gzip alone does. Base64 of the bare module costs a third more.
- * Zopfli saves another 5% but takes seconds, so it is kept for the download that is nearest its budget.
+ * Zopfli saves another 5% but takes seconds, so it is kept for the downloads that are nearest their budget.
  * @param {string} family
  * @param {Buffer} wasm
  */
 async function pack(family, wasm) {
-  if (family !== "visitor") return gzipSync(wasm, { level: 9 }).toString("base64");
+  if (!["visitor", "ibe"].includes(family)) return gzipSync(wasm, { level: 9 }).toString("base64");
   const { gzipAsync } = await import("@gfx/zopfli");
   return Buffer.from(await gzipAsync(wasm, { numiterations: 1 })).toString("base64");
 }

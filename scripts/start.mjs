@@ -12,7 +12,7 @@ const ANY_FREE_PORT = 0;
 const FIRST_PAGE = ["login-bls12-381", "visitor-bls12-381"];
 const LATER_PAGES = {
   encryption: ["policy", "abe-bls12-381", "schemes-bls12-381"],
-  benchmarks: ["hazmat", "login-bn254", "visitor-bn254", "abe-bn254", "schemes-bn254"],
+  benchmarks: ["hazmat", "ibe", "login-bn254", "visitor-bn254", "abe-bn254", "schemes-bn254"],
 };
 
 const { PORT } = process.env;

@@ -47,8 +47,7 @@ function phasesOf(messages: HandshakeMessage[]): Readings {
   return {
     "client unlinks": before("key"),
     "server verifies, garbles, encrypts": before("challenge"),
-    "client decrypts, evaluates": before("commit"),
-    "client checks": before("reveal"),
+    "client evaluates, checks": before("finish"),
   };
 }
 
@@ -82,7 +81,7 @@ export function logins(spec: Omit<LoginSpec, "curve">, clients = 1): Case["setUp
   };
 }
 
-const PHASES = ["client unlinks", "server verifies, garbles, encrypts", "client decrypts, evaluates", "client checks"];
+const PHASES = ["client unlinks", "server verifies, garbles, encrypts", "client evaluates, checks"];
 
 /** Table 10.1, with its steps added up by the message that they lead to. */
 const TABLE_10_1 = {
@@ -90,8 +89,7 @@ const TABLE_10_1 = {
   "client CPU": 159,
   "client unlinks": 78,
   "server verifies, garbles, encrypts": 944,
-  "client decrypts, evaluates": 31,
-  "client checks": 50,
+  "client evaluates, checks": 81,
 };
 
 export function loginSuite({ quick }: Settings): Suite {
@@ -99,18 +97,18 @@ export function loginSuite({ quick }: Settings): Suite {
     {
       name: "Age gate",
       setUp: logins({ workload: "age gate" }),
-      targets: { "server CPU": { atMost: 12 }, "client CPU": { atMost: 9 } },
+      targets: { "server CPU": { atMost: 8 }, "client CPU": { atMost: 5 } },
     },
     {
       name: "Paper's login",
       setUp: logins({ workload: PAPERS_LOGIN }),
-      targets: { "server CPU": { atMost: 50 }, "client CPU": { atMost: 30 } },
+      targets: { "server CPU": { atMost: 32 }, "client CPU": { atMost: 20 } },
       published: TABLE_10_1,
     },
     {
       name: "Paper's login, ten at once",
       setUp: logins({ workload: PAPERS_LOGIN }, 10),
-      targets: { "server CPU": { atMost: 40 } },
+      targets: { "server CPU": { atMost: 28 } },
       published: { "server CPU": 241 },
     },
     { name: "Age gate, IBE", setUp: logins({ workload: "age gate", scheme: "ibe" }) },

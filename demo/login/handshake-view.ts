@@ -9,12 +9,16 @@ const MEANINGS: Record<HandshakeMessage["name"], string> = {
   offer: "the policy to meet",
   key: "your credential, in a new disguise",
   challenge: "the policy, as a garbled circuit",
+  finish: "your answer: yes, and the circuit was fair",
   commit: "your answer, sealed",
   open: "proof that the circuit was fair",
   reveal: "your answer: yes",
   accept: "the channel is open",
   decline: "no, with no reason given",
 };
+
+/** The others come only from a server of the first release. */
+const USUAL = ["hello", "offer", "key", "challenge", "finish"] as const;
 
 const list = byId("handshake");
 const total = byId("handshake-total");
@@ -43,8 +47,7 @@ function arrow(
 /** With no messages, it draws those to come. */
 export function showHandshake(messages: readonly HandshakeMessage[]): void {
   const ended = messages.at(-1)?.name === "decline";
-  const names = Object.keys(MEANINGS).filter((name) => name !== "decline") as HandshakeMessage["name"][];
-  const ahead = names.map((name, index) => arrow(name, index % 2 ? "received" : "sent"));
+  const ahead = USUAL.map((name, index) => arrow(name, index % 2 ? "received" : "sent"));
   fill(
     list,
     ...messages.map(({ name, direction, bytes, ms }) =>

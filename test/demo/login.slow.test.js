@@ -45,9 +45,7 @@ test("three clicks log a new visitor in, and the server learns only the policy",
   expect(posts.filter((path) => path.includes("gov"))).toEqual(["/issuers/gov/offer", "/issuers/gov/respond"]);
 
   const arrows = await page.locator("#handshake .passed").allTextContents();
-  expect(arrows.map((text) => text.split(" ")[0]).join(" ")).toBe(
-    "hello offer key challenge commit open reveal accept",
-  );
+  expect(arrows.map((text) => text.split(" ")[0]).join(" ")).toBe("hello offer key challenge finish");
   for (const text of arrows) expect(text).toMatch(/\d k?B · [\d.]+ m?s$/);
 
   const firstSession = await page.locator("#outcome code").innerText();

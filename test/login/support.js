@@ -8,7 +8,11 @@ import { ServerHandshake } from "../../dist/login/server-handshake.js";
 export const AUDIENCE = "wss://chat.example";
 export const SCHEMES = ["elh", "ibe"];
 export const SUITES = ["bls12-381", "bn254"].flatMap((curve) => SCHEMES.map((scheme) => ({ curve, scheme })));
-export const STEPS = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"];
+export const VERSIONS = [1, 2];
+export const STEPS = {
+  1: ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"],
+  2: ["hello", "offer", "key", "challenge", "finish"],
+};
 
 /** The error that a call rejects with, which must be an AbkeError. */
 export async function failure(promise) {
@@ -61,14 +65,26 @@ function linkPair(relay) {
   return [end(0), end(1)];
 }
 
+/** The server's side from its challenge on. Gives its secrets. */
+export async function afterChallenge(link, handshake, version, challenge) {
+  const exchange = (message) => link.send(message).then(() => link.receive(handshake.maxNextBytes));
+  const answer = await exchange(challenge);
+  const { accept, secrets } = await handshake.accept(
+    version > 1 ? answer : await exchange(await handshake.open(answer)),
+  );
+  if (accept) await link.send(accept);
+  return secrets;
+}
+
 async function serve(link, terms, runner) {
   const { handshake, offer } = await ServerHandshake.offer(runner, terms, await link.receive(HELLO_BYTES));
   try {
-    const exchange = (message) => link.send(message).then(() => link.receive(handshake.maxNextBytes));
-    const [challenge] = await ServerHandshake.challenge([{ handshake, message: await exchange(offer) }]);
+    await link.send(offer);
+    const [challenge] = await ServerHandshake.challenge([
+      { handshake, message: await link.receive(handshake.maxNextBytes) },
+    ]);
     if (challenge instanceof Error) throw challenge;
-    const { accept, secrets } = await handshake.accept(await exchange(await handshake.open(await exchange(challenge))));
-    await link.send(accept);
+    const secrets = await afterChallenge(link, handshake, terms.version, challenge);
     return { secrets, issuerKeys: handshake.issuerKeys, policy: handshake.policy };
   } finally {
     handshake.discard();
@@ -80,26 +96,30 @@ async function serve(link, terms, runner) {
  * `relay(message, step)` gives the messages to deliver in place of one.
  */
 export async function handshake(terms, client, { relay = (message) => [message], runner = here } = {}) {
-  const { approve = async () => true, ...options } = client;
+  const { approve = async () => true, page, ...options } = client;
+  const { version = 2 } = terms;
   const traffic = [];
   const counts = [0, 0];
   const [clientEnd, serverEnd] = linkPair((message, side) => {
     traffic.push(message);
-    return relay(message, STEPS[2 * counts[side]++ + side]);
+    return relay(message, STEPS[version][2 * counts[side]++ + side]);
   });
   const issuers = terms.issuers.map((issuer) => issuer.publicKey ?? issuer);
   const prepared = await PreparedLogin.prepare(options);
   const ended = (side, end) => side.catch((error) => error).finally(end.close);
   const [clientResult, serverResult] = await Promise.all([
-    ended(prepared.run(clientEnd, { audience: AUDIENCE, approve }), clientEnd),
-    ended(serve(serverEnd, { audiences: [AUDIENCE], ...terms, issuers }, runner), serverEnd),
+    ended(prepared.run(clientEnd, { version, audience: AUDIENCE, page, approve }), clientEnd),
+    ended(serve(serverEnd, { version, audiences: [AUDIENCE], ...terms, issuers }, runner), serverEnd),
   ]);
   return { client: clientResult, server: serverResult, traffic };
 }
 
 /** `true` if both sides got a session, or else the client's code, once the server has seen a decline. */
 export async function verdict(issuers, policy, credentials, more = {}) {
-  const { client, server } = await handshake({ issuers, policy, circuits: more.circuits }, { credentials, ...more });
+  const { client, server } = await handshake(
+    { version: more.version ?? 2, issuers, policy, circuits: more.circuits },
+    { credentials, ...more },
+  );
   if (server.secrets) {
     expect(client).toEqual({ ...server.secrets, send: server.secrets.receive, receive: server.secrets.send });
     return true;
@@ -113,7 +133,9 @@ export async function verdict(issuers, policy, credentials, more = {}) {
 export async function upToKey(terms, credentials) {
   const prepared = await PreparedLogin.prepare({ credentials });
   const [clientEnd, link] = linkPair((message) => [message]);
-  const client = prepared.run(clientEnd, { audience: AUDIENCE, approve: () => true }).catch((error) => error);
+  const client = prepared
+    .run(clientEnd, { version: terms.version, audience: AUDIENCE, approve: () => true })
+    .catch((error) => error);
   const hello = await link.receive(HELLO_BYTES);
   const { handshake, offer } = await ServerHandshake.offer(here, { audiences: [AUDIENCE], ...terms }, hello);
   await link.send(offer);

@@ -2,11 +2,11 @@ import { connect, Issuer, prepareLogin, ServerIdentity } from "abke";
 import { describe, expect, test, vi } from "vitest";
 import { urlToDial } from "../../dist/channel/address.js";
 import { here } from "../../dist/engine/runner.js";
+import { STEPS, VERSIONS } from "../login/support.js";
 import {
   greet,
   issuer,
   logIn,
-  MESSAGES,
   member,
   middleman,
   pausedLogin,
@@ -39,29 +39,33 @@ describe("a login", () => {
     expect(server.errors).toEqual([]);
   });
 
-  test("reports each message to onHandshake, whose exceptions change nothing", async ({ onTestFinished }) => {
-    const relay = await middleman();
-    await serveBehind(relay);
-    const printed = vi.spyOn(console, "error").mockImplementation(() => {});
-    onTestFinished(() => printed.mockRestore());
-    const seen = [];
-    function onHandshake(message) {
-      seen.push(message);
-      throw new Error("observer");
-    }
-    expect(await greet(relay.url, { onHandshake })).toBe("hello");
-    const { frames } = relay.connections[0];
-    const expected = MESSAGES.map((name, index) => {
-      return {
-        name,
-        direction: index % 2 ? "received" : "sent",
-        bytes: frames[name].length - 4,
-        ms: expect.any(Number),
-      };
-    });
-    expect(seen).toEqual(expected);
-    expect(printed).toHaveBeenCalledTimes(8);
-  });
+  test.for(VERSIONS)(
+    "reports each message of version %i to onHandshake, whose exceptions change nothing",
+    async (version, { onTestFinished }) => {
+      const relay = await middleman(undefined, version);
+      const server = await serveBehind(relay);
+      const printed = vi.spyOn(console, "error").mockImplementation(() => {});
+      onTestFinished(() => printed.mockRestore());
+      const seen = [];
+      function onHandshake(message) {
+        seen.push(message);
+        throw new Error("observer");
+      }
+      expect(await greet(relay.url, { onHandshake })).toBe("hello");
+      const { frames } = relay.connections[0];
+      const expected = STEPS[version].map((name, index) => {
+        return {
+          name,
+          direction: index % 2 ? "received" : "sent",
+          bytes: frames[name].length - 4,
+          ms: expect.any(Number),
+        };
+      });
+      expect(seen).toEqual(expected);
+      expect(printed).toHaveBeenCalledTimes(expected.length);
+      expect(server.metrics().timings).toMatchObject({ open: { count: version > 1 ? 0 : 1 }, accept: { count: 1 } });
+    },
+  );
 
   test("carries a challenge of many frames", async () => {
     const wide = await Issuer.create({

@@ -3,13 +3,16 @@
 import { once } from "node:events";
 import { connect as connectTcp } from "node:net";
 import { describe, expect, test, vi } from "vitest";
+import { VERSIONS } from "../login/support.js";
 import { greet, helloFrame, logIn, middleman, pausedLogin, serve, serveBehind } from "./login-support.js";
 import { codeOf, failure, framed, KiB, rawClient, u32, until } from "./support.js";
 
-const hello = await helloFrame();
+const hellos = { 1: await helloFrame(1), 2: await helloFrame(2) };
+const hello = hellos[2];
 const announce = (length) => Buffer.concat([u32(length), Buffer.alloc(64 * KiB - 4)]);
 
-describe("nonsense closes that connection at once", () => {
+describe.for(VERSIONS)("nonsense closes a connection of version %i at once", (version) => {
+  const hello = hellos[version];
   test.for([
     ["a text frame", 4000, ["hello"]],
     ["an empty frame", 4000, [Buffer.alloc(0)]],
@@ -19,12 +22,13 @@ describe("nonsense closes that connection at once", () => {
     ["a hello in small frames", 4000, [hello.subarray(0, 100)]],
     ["a hello with bytes after it", 4000, [Buffer.concat([hello, Buffer.of(0)])]],
     ["a hello cut short", 4000, [framed(hello.subarray(4, 100))]],
-    ["a hello of version 2", 4003, [framed(Buffer.concat([Buffer.of(2), hello.subarray(5)]))]],
+    ["a hello of version 3", 4003, [framed(Buffer.concat([Buffer.of(3), hello.subarray(5)]))]],
+    ["a hello of the other version", 4003, [hellos[3 - version]]],
     ["a key that is said to be long", 4000, [hello, announce(10_000_000)]],
     ["a key of zeros", 4000, [hello, framed(Buffer.alloc(200))]],
   ])("%s", async ([, code, frames]) => {
     const server = await serve({ limits: { helloTimeout: 5000, approvalTimeout: 5000 } });
-    const socket = await rawClient(server.url);
+    const socket = await rawClient(server.url, { protocols: [`abke.v${version}`] });
     for (const frame of frames) socket.send(frame);
     expect(await socket.closed).toBe(code);
     await until(() => server.errors.length);
@@ -47,14 +51,17 @@ describe("nonsense closes that connection at once", () => {
 });
 
 describe("the upgrade", () => {
-  test("has no compression, and picks abke.v1", async () => {
-    const socket = await rawClient((await serve()).url, { protocols: ["abke.v2", "abke.v1"], perMessageDeflate: true });
-    expect([socket.protocol, socket.extensions]).toEqual(["abke.v1", ""]);
+  test.for([
+    [["abke.v1", "abke.v2", "abke.v3"], "abke.v2"],
+    [["abke.v3", "abke.v1"], "abke.v1"],
+  ])("has no compression, and of %j picks %s", async ([protocols, picked]) => {
+    const socket = await rawClient((await serve()).url, { protocols, perMessageDeflate: true });
+    expect([socket.protocol, socket.extensions]).toEqual([picked, ""]);
   });
 
   test("another version gets a close code, and anything else an HTTP error", async () => {
     const { url } = await serve({ path: "/login", limits: { helloTimeout: 5000 } });
-    expect(await (await rawClient(url, { protocols: ["abke.v2"] })).closed).toBe(4003);
+    expect(await (await rawClient(url, { protocols: ["abke.v3"] })).closed).toBe(4003);
     expect((await failure(rawClient(url, { protocols: ["chat"] }))).message).toContain("400");
     expect((await failure(logIn(`${url}/other`))).message).toContain("404");
     expect((await fetch(url.replace("ws", "http"))).status).toBe(426);
@@ -77,10 +84,14 @@ describe("deadlines", () => {
     await once(socket, "ping");
   });
 
-  test.for(["commit", "reveal"])("for %s", async (stalled) => {
-    const relay = await middleman((frame, name) => (name === stalled ? [] : [frame]));
+  test.for([
+    ["commit", 1],
+    ["reveal", 1],
+    ["finish", 2],
+  ])("for %s", async ([stalled, version]) => {
+    const relay = await middleman((frame, name) => (name === stalled ? [] : [frame]), version);
     const server = await serveBehind(relay, { limits: { stepTimeout: 500 } });
-    expect(await codeOf(logIn(relay.url))).toBe("TIMEOUT");
+    expect(await codeOf(logIn(relay.url).then((session) => session.receive()))).toBe("TIMEOUT");
     await until(() => server.metrics().active.logins === 0);
     expect(server.errors[0].error.message).toContain("stepTimeout");
   });
@@ -105,7 +116,7 @@ describe("a full server", () => {
   });
 
   test("answers BUSY past the limit on logins, at the door and at the key", async () => {
-    const relay = await middleman((frame, name) => (name === "commit" ? [] : [frame]));
+    const relay = await middleman((frame, name) => (name === "challenge" ? [] : [frame]));
     const server = await serveBehind(relay, { limits: { logins: 1 } });
     const waiting = await pausedLogin(relay.url, { timeout: 10_000 });
     const controller = new AbortController();

@@ -8,14 +8,13 @@ import { createServer } from "abke/server";
 import { onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { PreparedLogin } from "../../dist/login/client-handshake.js";
+import { STEPS } from "../login/support.js";
 import { framed, rawServer } from "./support.js";
 
 export const schema = { member: "flag", country: { type: "enum", values: ["Liechtenstein", "Portugal", "Uruguay"] } };
 export const issuer = await Issuer.create({ name: "harbour_club", schema });
 export const member = await issuer.issue({ member: true, country: "Liechtenstein" });
 export const stranger = await issuer.issue({ member: false, country: "Uruguay" });
-
-export const MESSAGES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"];
 
 export async function echo(session) {
   for await (const message of session) await session.send(message);
@@ -63,46 +62,51 @@ export async function pausedLogin(url, options) {
 }
 
 /** A real hello, as a frame. */
-export async function helloFrame() {
+export async function helloFrame(version = 2) {
   const login = await PreparedLogin.prepare({ credentials: [member] });
   let frame;
   const link = { send: async (message) => (frame = framed(message)), receive: () => Promise.reject(new Error("stop")) };
-  await login.run(link, { audience: "", approve: () => false }).catch(() => {});
+  await login.run(link, { version, audience: "", approve: () => false }).catch(() => {});
   return frame;
 }
 
 /**
- * A relay. Set its `target`. `tamper(frame, name, earlier)` returns the frames to pass on, where `name` is a handshake
+ * A relay that speaks one version. Set its `target`. `tamper(frame, name, earlier)` returns the frames to pass on, where `name` is a handshake
  * message's, or "record up" or "record down". Each connection's frames and close code are kept in `connections`.
  */
-export async function middleman(tamper = (frame) => [frame]) {
+export async function middleman(tamper = (frame) => [frame], version = 2) {
   const relay = { connections: [] };
-  relay.url = await rawServer((client) => {
-    const server = new WebSocket(relay.target, "abke.v1");
-    const ready = once(server, "open").catch(() => {});
-    const seen = {
-      frames: {},
-      log: [],
-      closed: new Promise((resolve) => client.on("close", (...how) => resolve(how))),
-    };
-    relay.connections.push(seen);
-    server.on("error", () => {});
-    for (const [from, to, first, record] of [
-      [client, server, 0, "record up"],
-      [server, client, 1, "record down"],
-    ]) {
-      let index = first;
-      from.on("message", (frame) => {
-        const name = MESSAGES[index] ?? record;
-        index += 2;
-        seen.log.push([name, frame]);
-        seen.frames[name] ??= frame;
-        const passed = tamper(Buffer.from(frame), name, seen.frames);
-        ready.then(() => passed.map((item) => to.send(item)));
-      });
-      from.on("close", (code) => ready.then(() => (code === 1005 || code === 1006 ? to.terminate() : to.close(code))));
-    }
-  });
+  relay.url = await rawServer(
+    (client) => {
+      const server = new WebSocket(relay.target, `abke.v${version}`);
+      const ready = once(server, "open").catch(() => {});
+      const seen = {
+        frames: {},
+        log: [],
+        closed: new Promise((resolve) => client.on("close", (...how) => resolve(how))),
+      };
+      relay.connections.push(seen);
+      server.on("error", () => {});
+      for (const [from, to, first, record] of [
+        [client, server, 0, "record up"],
+        [server, client, 1, "record down"],
+      ]) {
+        let index = first;
+        from.on("message", (frame) => {
+          const name = STEPS[version][index] ?? record;
+          index += 2;
+          seen.log.push([name, frame]);
+          seen.frames[name] ??= frame;
+          const passed = tamper(Buffer.from(frame), name, seen.frames);
+          ready.then(() => passed.map((item) => to.send(item)));
+        });
+        from.on("close", (code) =>
+          ready.then(() => (code === 1005 || code === 1006 ? to.terminate() : to.close(code))),
+        );
+      }
+    },
+    { handleProtocols: () => `abke.v${version}` },
+  );
   return relay;
 }
 

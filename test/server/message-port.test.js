@@ -18,7 +18,7 @@ async function holder(port, credential, audience) {
     receive: async () => (await messages.next()).value[0],
   };
   const login = await PreparedLogin.prepare({ credentials: [credential] });
-  port.postMessage({ secrets: await login.run(link, { audience, approve: () => true }) });
+  port.postMessage({ secrets: await login.run(link, { version: 2, audience, approve: () => true }) });
 }
 
 /** Passes the handshake between a port and a server, and opens the session with ts/channel alone. */
@@ -26,13 +26,15 @@ async function relay(port, url) {
   const messages = on(port, "message");
   const connection = await dialConnection(new URL(url), new AbortController().signal);
   onTestFinished(() => connection.cut());
+  let sent = 0;
   for await (const [{ message, secrets }] of messages) {
     if (secrets) {
       const keys = await importKeys(secrets);
       return new Session(new Channel(connection, keys, CHANNEL_LIMITS), keys.exporter);
     }
     await connection.send(message);
-    port.postMessage(await connection.receive(MiB));
+    // The third message is the finish, which gets no answer.
+    if (++sent < 3) port.postMessage(await connection.receive(MiB));
   }
 }
 

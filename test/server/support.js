@@ -58,7 +58,7 @@ export async function rawServer(onConnection, options = {}) {
 }
 
 /** A plain WebSocket that lasts for this test. `closed` resolves to its close code. */
-export async function rawClient(url, { protocols = ["abke.v1"], ...options } = {}) {
+export async function rawClient(url, { protocols = ["abke.v2"], ...options } = {}) {
   const socket = new WebSocket(url, protocols, options);
   socket.on("error", () => {});
   socket.frames = [];

@@ -33,6 +33,7 @@ describe("under load", () => {
     threads[0].postMessage = post;
     for (const job of held) post(...job);
     expect((await outcomes).findIndex(({ reason }) => reason)).toBe(3);
+    await until(() => server.metrics().active.logins === 0);
     expect(server.metrics()).toMatchObject({ logins: 5, batches: 2, failures: { DECLINED: 1 } });
   });
 
@@ -48,6 +49,7 @@ describe("faults", () => {
     const threads = watchThreads();
     const server = await serve({ workers: 2 });
     const session = await logIn(server.url);
+    await until(() => server.sessions.length);
     await settled(() => threads.length);
     const [doomed, spared] = [await pausedLogin(server.url), await pausedLogin(server.url)];
     expect(threads).toHaveLength(2);
@@ -56,6 +58,7 @@ describe("faults", () => {
     expect(await codeOf(doomed.login)).toBe("INTERNAL");
     spared.answer(true);
     await spared.login;
+    await until(() => server.sessions.length === 2);
 
     await threads[1].terminate();
     expect(await greet(server.url)).toBe("hello");
@@ -69,6 +72,7 @@ describe("faults", () => {
     const threads = watchThreads();
     const server = await serve({ workers: 1 });
     const session = await logIn(server.url);
+    await until(() => server.sessions.length);
     const { login, answer } = await pausedLogin(server.url);
     const post = threads[0].postMessage.bind(threads[0]);
     // A call that throws on its way into WebAssembly condemns the instance, just as a trap does.

@@ -7,9 +7,11 @@ import {
   errorFromClose,
   MAX_FRAME_BYTES,
   misbehaved,
+  newestVersion,
   PIECE_BYTES,
   type Socket,
   type SocketEvents,
+  type Version,
 } from "./socket.js";
 
 const LENGTH_BYTES = 4;
@@ -41,6 +43,7 @@ export class Connection {
   readonly #socket: Socket;
   readonly #options: ConnectionOptions;
   readonly #frames: Bytes[] = [];
+  #earlyBytes: number;
   #heldBytes = 0;
   #awaitedBytes = 0;
   #droppedBytes = 0;
@@ -55,6 +58,7 @@ export class Connection {
 
   constructor(start: (events: SocketEvents) => Socket, options: ConnectionOptions) {
     this.#options = options;
+    this.#earlyBytes = options.earlyBytes;
     this.ended = new Promise((resolve) => (this.#markEnded = resolve));
     this.released = new Promise((resolve) => (this.#markReleased = resolve));
     this.#socket = start({
@@ -75,6 +79,11 @@ export class Connection {
   /** Why nothing more can be sent, once that is so. */
   get error(): AbkeError | undefined {
     return this.#error;
+  }
+
+  /** The version of the handshake that the two sides have agreed on. No socket is served or opens without one. */
+  get version(): Version {
+    return newestVersion([this.#socket.protocol]) as Version;
   }
 
   get bufferedBytes(): number {
@@ -123,6 +132,16 @@ export class Connection {
     return framed.subarray(LENGTH_BYTES);
   }
 
+  /** From now on, holds this many bytes that nobody has asked for, until `handOver`. */
+  holdEarly(bytes: number): void {
+    this.#earlyBytes = bytes;
+  }
+
+  /** Refuses a peer that has sent more than was asked of it so far. */
+  checkTurn(): void {
+    if (this.#frames.length) throw this.#refuse("it sent out of turn");
+  }
+
   sendFrame(frame: Bytes): void {
     if (!this.#error) this.#socket.send(frame);
   }
@@ -164,14 +183,14 @@ export class Connection {
   /** After a close, what was already on its way still arrives. A peer that sends more than that is cut off. */
   #drop(length: number): void {
     this.#droppedBytes += length + FRAME_OVERHEAD;
-    const onItsWay = this.#sink?.maxInFlightBytes ?? this.#awaitedBytes + this.#options.earlyBytes;
+    const onItsWay = this.#sink?.maxInFlightBytes ?? this.#awaitedBytes + this.#earlyBytes;
     if (this.#droppedBytes > onItsWay && !this.#wasCut) this.cut();
   }
 
   #hold(frame: Bytes): void {
     this.#frames.push(frame);
     this.#heldBytes += frame.length + FRAME_OVERHEAD;
-    if (this.#heldBytes > this.#awaitedBytes + this.#options.earlyBytes) this.#refuse("it sent out of turn");
+    if (this.#heldBytes > this.#awaitedBytes + this.#earlyBytes) this.#refuse("it sent out of turn");
     this.#wake();
   }
 

@@ -12,7 +12,8 @@ import {
   misbehaved,
   type Socket,
   type SocketEvents,
-  SUBPROTOCOL,
+  subprotocolOf,
+  VERSIONS,
 } from "./socket.js";
 
 /** For both ends. They bound a frame's size, and the fragments and reads that it may be split into. */
@@ -44,7 +45,7 @@ export function attach(socket: WebSocket, events: SocketEvents): Socket {
 }
 
 export const dial: Dial = (url, events) => {
-  const socket = new WebSocket(url, SUBPROTOCOL, WS_OPTIONS);
+  const socket = new WebSocket(url, VERSIONS.map(subprotocolOf), WS_OPTIONS);
   socket.on("unexpected-response", (_request, { statusCode }) => {
     const message = `The server answered with HTTP status ${statusCode}, not a login. Check the URL and its path`;
     const busy = statusCode === 429 || statusCode === 503;

@@ -2,8 +2,21 @@
 
 import type { Bytes } from "../engine/bytes.js";
 import { AbkeError, type ErrorCode } from "../engine/errors.js";
+import type { Version } from "../engine/operations/login.js";
 
-export const SUBPROTOCOL = "abke.v1";
+export type { Version };
+
+/** The versions of the handshake, newest first. A client offers all, and a server takes the first that is offered. */
+export const VERSIONS = [2, 1] as const satisfies Version[];
+
+export function subprotocolOf(version: Version): string {
+  return `abke.v${version}`;
+}
+
+/** The newest version that one of these subprotocols names. */
+export function newestVersion(subprotocols: readonly string[]): Version | undefined {
+  return VERSIONS.find((version) => subprotocols.includes(subprotocolOf(version)));
+}
 
 /** The most that one frame carries of a message. */
 export const PIECE_BYTES = 64 * 1024;
@@ -11,6 +24,8 @@ export const PIECE_BYTES = 64 * 1024;
 export const MAX_FRAME_BYTES = PIECE_BYTES + 1 + 16;
 
 export interface Socket {
+  /** The subprotocol that the server has taken, once the socket is open. */
+  readonly protocol: string;
   /** Bytes that have been sent but have not yet left this process. */
   readonly bufferedAmount: number;
   send(frame: Bytes): void;

@@ -82,7 +82,7 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
   async cost(policy: string, options?: { circuits?: Circuits }): Promise<LoginCost> {
     const { circuits } = checkOptions(options, "cost", ["circuits"]);
     if (typeof policy !== "string") throw invalidArgument("The policy must be a string");
-    const input = { issuers: [bytesOf(this)], policy, now: now() };
+    const input = { version: 2 as const, issuers: [bytesOf(this)], policy, now: now() };
     return callWithCircuits(runnerFor({ large: circuits !== undefined }), SERVER.cost, input, this, circuits);
   }
 }

@@ -6,14 +6,14 @@ import { isLarge, type LoginSuite } from "../credentials/suite.js";
 import { type Bytes, webCrypto } from "../engine/bytes.js";
 import { now } from "../engine/clock.js";
 import { AbkeError, asAbkeError, errorFromData, invalidArgument } from "../engine/errors.js";
-import { type CurveName, DEFAULT_CURVE } from "../engine/modules.js";
-import { CLIENT, type Handle } from "../engine/operations/login.js";
+import { DEFAULT_CURVE, type Suite } from "../engine/modules.js";
+import { CLIENT, type Handle, type Hello } from "../engine/operations/login.js";
 import type { Operation } from "../engine/operations/operation.js";
 import { newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { Circuits } from "../policy/index.js";
-import type { Flight, LoginRequest, SessionSecrets } from "./handshake.js";
+import type { Flight, LoginRequest, SessionSecrets, Version } from "./handshake.js";
 import { ServerKey } from "./identity.js";
 import type { Link } from "./link.js";
 
@@ -26,7 +26,12 @@ export interface PrepareOptions {
 }
 
 export interface RunOptions {
+  /** The version that the link's two ends have agreed on. */
+  version: Version;
+  /** The origin that was dialled. */
   audience: string;
+  /** The origin of a page that relays the login, and will get its session. The offer must name it. */
+  page?: string | undefined;
   approve(request: LoginRequest): Promise<boolean> | boolean;
 }
 
@@ -51,6 +56,17 @@ function releaser(runner: Runner, suites: readonly LoginSuite[], handle: number)
   return () => {
     for (const suite of suites) runner.call(CLIENT.discardClient, { handle }, suite).catch(() => {});
   };
+}
+
+function isSuite(suite: Suite, { curve, scheme }: Suite): boolean {
+  return suite.curve === curve && suite.scheme === scheme;
+}
+
+/** The different suites of these credentials. With none, any module can decline. */
+function suitesOf(credentials: readonly Credential[]): LoginSuite[] {
+  const all = credentials.map(({ issuer: { curve, scheme } }) => ({ curve, scheme }));
+  const suites = all.filter((suite) => all.find((other) => isSuite(suite, other)) === suite);
+  return suites.length ? suites : [{ curve: DEFAULT_CURVE, scheme: "elh" }];
 }
 
 function checkCredentials(credentials: unknown): readonly Credential[] {
@@ -78,28 +94,43 @@ async function exchange(link: Link, { message, maxNextBytes }: Flight): Promise<
   return answer;
 }
 
+/** Sends version 2's last message, which gets no answer. */
+async function finish(link: Link, message: Uint8Array, secrets: SessionSecrets): Promise<SessionSecrets> {
+  try {
+    await link.send(message);
+    return secrets;
+  } catch (error) {
+    for (const secret of [secrets.send, secrets.receive, secrets.exporter]) secret.fill(0);
+    throw error;
+  }
+}
+
+/** Otherwise a page could relay another site's login, and keep the session. */
+function foreignPage(page: string | undefined, offer: { audiences: string[]; pages: string[] }): AbkeError | undefined {
+  const own = offer.audiences.map((audience) => audience.replace(/^ws/, "http"));
+  if (page === undefined || own.includes(page) || offer.pages.includes(page)) return undefined;
+  const advice = "If the page is the server's own, add it to the server's origins";
+  return new AbkeError("PEER_MISBEHAVED", `The server does not name ${page} as one of its pages. ${advice}`);
+}
+
 /**
  * One login, ready to dial. The hello and the offer need no curve, so the same state is started, from one seed, in
- * the module of each curve that a credential is on. Only one of them goes on past the offer.
+ * the module of each curve and scheme that a credential has. Only one of them goes on past the offer.
  */
 export class PreparedLogin {
   readonly #runner: Runner;
   readonly #handle = newHandle();
-  readonly #curves: readonly CurveName[];
+  readonly #suites: readonly LoginSuite[];
   readonly #free: () => void;
   #suite: LoginSuite;
-  #hello: Flight | undefined;
+  #hellos: Hello[] | undefined;
   #running = false;
 
   private constructor(runner: Runner, credentials: readonly Credential[]) {
-    const curves = [...new Set(credentials.map(({ issuer }) => issuer.curve))];
-    // The scheme only picks the module, and the one that has IBE has ELH too.
-    const scheme = credentials.some(({ issuer }) => issuer.scheme === "ibe") ? "ibe" : "elh";
     this.#runner = runner;
-    this.#curves = curves.length ? curves : [DEFAULT_CURVE];
-    this.#suite = { curve: this.#curves[0] as CurveName, scheme };
-    const suites = this.#curves.map((curve) => ({ ...this.#suite, curve }));
-    this.#free = releaser(runner, suites, this.#handle);
+    this.#suites = suitesOf(credentials);
+    this.#suite = this.#suites[0] as LoginSuite;
+    this.#free = releaser(runner, this.#suites, this.#handle);
     dropped.register(this, this.#free, this);
   }
 
@@ -114,10 +145,10 @@ export class PreparedLogin {
     const login = new PreparedLogin(runnerFor({ large }), credentials);
     const secret = webCrypto().getRandomValues(new Uint8Array(32));
     try {
-      for (const curve of login.#curves) {
-        const held = credentials.filter(({ issuer }) => issuer.curve === curve).map(bytesOf);
+      for (const suite of login.#suites) {
+        const held = credentials.filter(({ issuer }) => isSuite(suite, issuer)).map(bytesOf);
         const input = { handle: login.#handle, secret, credentials: held, serverKey, ahead };
-        login.#hello = await callWithCircuits(login.#runner, CLIENT.hello, input, { ...login.#suite, curve }, circuits);
+        login.#hellos = await callWithCircuits(login.#runner, CLIENT.hello, input, suite, circuits);
       }
       return login;
     } catch (error) {
@@ -130,15 +161,16 @@ export class PreparedLogin {
 
   /** Logs in. If it declines, it tells the server only that, and then throws the reason. */
   async run(link: Link, options: RunOptions): Promise<SessionSecrets> {
-    const hello = this.#hello;
+    const hello = this.#hellos?.find(({ version }) => version === options.version);
     if (!hello) throw invalidArgument("A prepared login can be used only once. Prepare another");
-    this.#hello = undefined;
+    this.#hellos = undefined;
     this.#running = true;
     try {
       const key = await this.#answerOffer(link, await exchange(link, hello), options);
-      const commit = await this.#step(CLIENT.commit, { message: await exchange(link, key) });
-      const reveal = await this.#step(CLIENT.reveal, { message: await exchange(link, commit) });
-      return await this.#step(CLIENT.finish, { message: await exchange(link, reveal) });
+      const proof = await this.#step(CLIENT.prove, { message: await exchange(link, key) });
+      if (proof.secrets) return await finish(link, proof.message, proof.secrets);
+      const reveal = await this.#step(CLIENT.reveal, { message: await exchange(link, proof) });
+      return await this.#step(CLIENT.confirm, { message: await exchange(link, reveal) });
     } finally {
       this.#running = false;
       this.discard();
@@ -147,18 +179,20 @@ export class PreparedLogin {
 
   /** Frees a login that will not be run. One that is running frees itself when its link ends. */
   discard(): void {
-    this.#hello = undefined;
+    this.#hellos = undefined;
     if (this.#running) return;
     dropped.unregister(this);
     this.#free();
   }
 
   /** Returns the key message, or sends a decline and throws. */
-  async #answerOffer(link: Link, message: Uint8Array, { audience, approve }: RunOptions): Promise<Flight> {
-    const input = { message, audience, now: now() };
-    const { curve, issuers, policy, unreadable } = await this.#step(CLIENT.readOffer, input);
+  async #answerOffer(link: Link, message: Uint8Array, options: RunOptions): Promise<Flight> {
+    const { version, audience, page, approve } = options;
+    const input = { version, message, audience, now: now() };
+    const offer = await this.#step(CLIENT.readOffer, input);
+    const { issuers, policy, unreadable } = offer;
 
-    let refusal = unreadable && errorFromData(unreadable);
+    let refusal = unreadable ? errorFromData(unreadable) : foreignPage(page, offer);
     try {
       if (!refusal && (await approve({ audience, issuers, policy })) !== true) {
         refusal = new AbkeError("DECLINED", "The login was not approved: approve did not return true");
@@ -168,9 +202,10 @@ export class PreparedLogin {
     }
     const answeredAt = performance.now();
 
-    // With no credential on the offer's curve, the first module finds none that fits, and declines.
-    if (!refusal && curve !== this.#suite.curve && this.#curves.includes(curve)) {
-      this.#suite = { ...this.#suite, curve };
+    // With no credential in the offer's suite, the first module finds none that fits, and declines.
+    const offered = this.#suites.find((suite) => isSuite(suite, offer));
+    if (!refusal && offered && offered !== this.#suite) {
+      this.#suite = offered;
       await this.#step(CLIENT.readOffer, input);
     }
     const answer = refusal ? await this.#step(CLIENT.decline, {}) : await this.#step(CLIENT.answer, {});

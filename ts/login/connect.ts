@@ -113,7 +113,9 @@ async function logIn(url: URL, options: DialOptions, prepare: () => Promise<Prep
       return answer;
     };
     try {
-      const secrets = await login.run(observed(socketLink(connection), onHandshake), {
+      const { version } = connection;
+      const secrets = await login.run(observed(socketLink(connection), version, onHandshake), {
+        version,
         audience: url.origin,
         approve: askHolder,
       });
@@ -129,7 +131,8 @@ async function logIn(url: URL, options: DialOptions, prepare: () => Promise<Prep
 
 /**
  * Logs in to a server, which learns that the credentials meet its policy and nothing more. It never retries, because
- * each login tells the server one fact.
+ * each login tells the server one fact. It resolves once the proof is sent, so a server that then refuses it gives a
+ * session that fails.
  *
  * @example
  * const session = await connect("wss://chat.example", {

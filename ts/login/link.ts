@@ -15,6 +15,8 @@ export interface Link {
 export function socketLink(connection: Connection): Link {
   return {
     async send(message, { declines = false } = {}) {
+      // Version 2 reads nothing after its last message, so a repeated challenge has to be noticed before it.
+      if (connection.version > 1 && !declines) connection.checkTurn();
       const sending = connection.send(message);
       // The close must not wait for the reason to be worked out, or its moment would give the reason away.
       if (declines) connection.close(new AbkeError("DECLINED", "The login was declined"));

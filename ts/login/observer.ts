@@ -1,8 +1,12 @@
 /** Tells `onHandshake` of the messages that pass over a link. */
 
+import type { Version } from "./handshake.js";
 import type { Link } from "./link.js";
 
-const NAMES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"] as const;
+const NAMES = {
+  1: ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"],
+  2: ["hello", "offer", "key", "challenge", "finish"],
+} as const;
 
 /**
  * What `onHandshake` is told.
@@ -11,7 +15,8 @@ const NAMES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal",
  * await connect(url, { credentials, approve, onHandshake: ({ name, bytes }) => console.log(name, bytes) });
  */
 export interface HandshakeMessage {
-  name: (typeof NAMES)[number] | "decline";
+  /** A login ends with `finish`. With a server that has only version 1, `commit` to `accept` take its place. */
+  name: (typeof NAMES)[Version][number] | "decline";
   direction: "sent" | "received";
   bytes: number;
   /**
@@ -21,12 +26,12 @@ export interface HandshakeMessage {
   ms: number;
 }
 
-export function observed(link: Link, observe?: (message: HandshakeMessage) => void): Link {
+export function observed(link: Link, version: Version, observe?: (message: HandshakeMessage) => void): Link {
   let count = 0;
   let last = performance.now();
 
   function passed(message: Uint8Array, direction: HandshakeMessage["direction"], declines = false): void {
-    const name = declines ? "decline" : (NAMES[count++] as HandshakeMessage["name"]);
+    const name = declines ? "decline" : (NAMES[version][count++] as HandshakeMessage["name"]);
     const now = performance.now();
     try {
       observe?.({ name, direction, bytes: message.length, ms: now - last });

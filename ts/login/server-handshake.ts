@@ -11,14 +11,18 @@ import type { Operation } from "../engine/operations/operation.js";
 import { engineFailure, newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
-import type { Flight, SessionSecrets } from "./handshake.js";
+import type { Flight, SessionSecrets, Version } from "./handshake.js";
 import { ServerIdentity } from "./identity.js";
 
 /** What a server asks of one visitor, and as whom. */
 export interface Terms {
+  /** The version that the connection has agreed on. */
+  version: Version;
   issuers: readonly IssuerPublicKey[];
   policy: string;
   audiences: readonly string[];
+  /** The origins of pages that may relay the login to a wallet, beside each audience's own. */
+  pages?: readonly string[] | undefined;
   circuits?: Circuits | undefined;
   identity?: ServerIdentity | undefined;
   /** Hears of a bare word in the policy that is read as another issuer's field. It throws to refuse the policy. */
@@ -42,14 +46,22 @@ function suiteOfIssuers(issuers: unknown): LoginSuite {
   throw invalidArgument(`A server's issuers must share one curve and one scheme, but ${difference}`);
 }
 
-function termsData({ issuers, policy, audiences, identity }: OpenTerms, needsPolicy = true): TermsData {
+function termsData({ version, issuers, policy, audiences, pages, identity }: OpenTerms, needsPolicy = true): TermsData {
   if (typeof policy !== "string" && (policy !== undefined || needsPolicy)) {
     throw invalidArgument("The policy must be a string");
   }
   if (identity !== undefined && !(identity instanceof ServerIdentity)) {
     throw invalidArgument("identity must be a ServerIdentity. Load a stored one with ServerIdentity.from");
   }
-  return { issuers: issuers.map(bytesOf), policy, audiences, identity: identity && bytesOf(identity), now: now() };
+  return {
+    version,
+    issuers: issuers.map(bytesOf),
+    policy,
+    audiences,
+    pages,
+    identity: identity && bytesOf(identity),
+    now: now(),
+  };
 }
 
 /** Refuses bad issuers, circuits or a bad policy, and fills that runner's caches for the first login. */
@@ -146,16 +158,16 @@ export class ServerHandshake {
     return this.#issuerKeys;
   }
 
-  /** Takes the one commitment, and opens the challenge. */
+  /** Version 1 only. Takes the one commitment, and opens the challenge. */
   async open(commit: Uint8Array): Promise<Uint8Array> {
     const { message, maxNextBytes } = await this.#call(SERVER.open, commit);
     this.#maxNextBytes = maxNextBytes;
     return message;
   }
 
-  /** Resolves only if the visitor had committed to the true labels. */
-  async accept(reveal: Uint8Array): Promise<{ accept: Uint8Array; secrets: SessionSecrets }> {
-    return this.#call(SERVER.accept, reveal);
+  /** Takes a finish, or version 1's reveal, which gets an `accept`. Resolves only if the visitor had the true labels. */
+  async accept(message: Uint8Array): Promise<{ accept?: Uint8Array; secrets: SessionSecrets }> {
+    return this.#call(SERVER.accept, message);
   }
 
   /** Frees the state. Safe at any time, and more than once. */

@@ -38,7 +38,7 @@ export function linkSuite({ quick }: Settings): Suite {
     title: "Over a slow link",
     about:
       `A delay of ${LINK.delayMs} ms each way, and ${LINK.megabitsPerSecond} Mbps. TCP, the WebSocket upgrade and ` +
-      `the handshake take six round trips in all, which is ${12 * LINK.delayMs} ms of the wait.`,
+      `the handshake take four round trips in all, which is ${8 * LINK.delayMs} ms of the wait.`,
     tables: [["wait", "client sends", "server sends"]],
     cases: quick ? cases.slice(0, 1) : cases,
   };

@@ -9,7 +9,7 @@ import { memoryAtRest, openHandles } from "../process.js";
 import { startServer } from "../server.js";
 
 const AT_ONCE = 8;
-const STAGES = ["hello", "offer", "key", "challenge", "commit", "open", "reveal"];
+const STAGES = ["hello", "offer", "key", "challenge", "finish"];
 
 type Gauges = Record<string, typeof memoryAtRest>;
 
@@ -94,7 +94,7 @@ export function soakSuite({ quick }: Settings): Suite {
     id: "soak",
     title: "Soak runs",
     about:
-      "A third of the logins break off, evenly over the handshake's first seven messages. A tenth of the files are " +
+      "A third of the logins break off, evenly over the handshake's five messages. A tenth of the files are " +
       "decrypted. Growth is over the second half of the run, read after full collections.",
     tables: [
       ["completed", "left open"],

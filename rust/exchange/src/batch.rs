@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use abke_curves::Group;
+use abke_curves::{Curve, Group};
 use abke_wire::{Reader, Result, in_slices, try_in_slices};
 use subtle::Choice;
 
@@ -28,6 +28,11 @@ impl Origin {
 pub(crate) async fn read_points<G: Group>(reader: &mut Reader<'_>, count: usize, origin: Origin) -> Result<Vec<G>> {
     let bytes = reader.items(count, G::BYTES)?;
     try_in_slices(count, G::SLICE, |range| origin.decode(&bytes[range.start * G::BYTES..range.end * G::BYTES])).await
+}
+
+/// Checks each point for its subgroup, and keeps that work for multiplying it. One item holds a slice of the points.
+pub(crate) async fn combs<C: Curve>(points: &[C::G1]) -> Result<Vec<C::Combs>> {
+    try_in_slices(points.len(), C::G1::SLICE, |range| Ok(vec![C::combs(&points[range])?])).await
 }
 
 /// k·pᵢ for each i.

@@ -5,6 +5,7 @@
 
 use core::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use abke_curves::{Coefficient, Curve, Group, Scalar, Target};
 use abke_wire::{Code, Hash, Reader, Result, Rng, in_slices};
@@ -100,7 +101,7 @@ impl<C: Curve> VerifyingKeys<C> {
     }
 
     /// These keys, ready for pairing.
-    pub(crate) async fn prepared(&self, keys: &[usize]) -> Result<Vec<std::rc::Rc<C::Prepared>>> {
+    pub(crate) async fn prepared(&self, keys: &[usize]) -> Result<Vec<Rc<C::Prepared>>> {
         let prepare = |keys: &[usize]| {
             let encodings = keys.iter().map(|&key| self.encoded.chunks(C::G2::BYTES).nth(key).ok_or_else(no_such_key));
             Ok(C::prepare(&self.origin.get().decode(&encodings.collect::<Result<Vec<_>>>()?.concat())?))
@@ -112,44 +113,84 @@ impl<C: Curve> VerifyingKeys<C> {
 /// Signatures under one set of keys.
 pub type Claim<'a, C> = (&'a VerifyingKeys<C>, &'a [Signed<C>]);
 
-/// Whether every signature is valid, wrong with probability 2⁻¹²⁸. All points must be known to be in G1.
-///
-/// With a fresh secret cᵢ for each signature, it checks e(Σ cᵢ·σᵢ, G2) = ∏ₖ e(Σ cᵢ·mᵢ, vkₖ), where the inner sum is
-/// over the messages under key k. So a key costs one pair, however many claims use it.
+/// Whether every signature is valid: see [`all_hold`].
 pub async fn verify<C: Curve>(claims: &[Claim<'_, C>], rng: &mut Rng) -> Result<bool> {
-    let Some((first_keys, _)) = claims.first() else { return Ok(true) };
-    let all = || claims.iter().flat_map(|(_, signed)| *signed);
-    let (messages, signatures): (Vec<_>, Vec<_>) = all().map(|signed| (signed.message, signed.signature)).unzip();
-    if messages.iter().any(Group::is_identity) {
+    let all = || claims.iter().flat_map(|&(keys, signed)| signed.iter().map(move |signed| (keys, signed)));
+    let messages: Vec<_> = all().map(|(_, signed)| [(signed.key, signed.message)]).collect();
+    let equations =
+        all().zip(&messages).map(|((keys, signed), messages)| Equation { keys, messages, signature: signed.signature });
+    all_hold(&equations.collect::<Vec<_>>(), rng).await
+}
+
+/// e(σ, G2) = ∏ₖ e(mₖ, vkₖ), with no mₖ the identity. All points must be known to be in G1.
+///
+/// With several messages, σ is the sum of their signatures. That proves as much as each signature would only if what
+/// one key has signed spans nothing that another has, which is why an issuer refuses two equal elements.
+pub(crate) struct Equation<'a, C: Curve> {
+    pub(crate) keys: &'a VerifyingKeys<C>,
+    /// Each has the number of its key.
+    pub(crate) messages: &'a [(usize, C::G1)],
+    pub(crate) signature: C::G1,
+}
+
+impl<C: Curve> Equation<'_, C> {
+    /// Checks this one alone, which needs no coefficient.
+    pub(crate) async fn holds(&self) -> Result<bool> {
+        let (numbers, messages): (Vec<_>, Vec<_>) = self.messages.iter().copied().unzip();
+        let prepared = self.keys.prepared(&numbers).await?;
+        Ok(!self.signs_the_identity() && is_balanced(self.keys, self.signature, messages, &prepared).await?)
+    }
+
+    fn signs_the_identity(&self) -> bool {
+        self.messages.iter().any(|(_, message)| message.is_identity())
+    }
+}
+
+/// Whether every equation holds, wrong with probability 2⁻¹²⁸.
+///
+/// With a fresh secret cᵢ for each, it checks e(Σ cᵢ·σᵢ, G2) = ∏ₖ e(Σ cᵢ·mᵢ, vkₖ), where the inner sum is over the
+/// messages under key k. So a key costs one pair, however many equations use it.
+pub(crate) async fn all_hold<C: Curve>(equations: &[Equation<'_, C>], rng: &mut Rng) -> Result<bool> {
+    let Some(first) = equations.first() else { return Ok(true) };
+    if equations.iter().any(Equation::signs_the_identity) {
         return Ok(false);
     }
-    let coefficients = Zeroizing::new(all().map(|_| Coefficient::random(rng)).collect::<Vec<_>>());
-
-    let slice = 2 * C::G1::SLICE;
-    let partial_sums = in_slices(signatures.len(), slice, |range| {
+    let coefficients = Zeroizing::new(equations.iter().map(|_| Coefficient::random(rng)).collect::<Vec<_>>());
+    let signatures: Vec<_> = equations.iter().map(|equation| equation.signature).collect();
+    let partial_sums = in_slices(signatures.len(), 2 * C::G1::SLICE, |range| {
         vec![C::G1::combine_short(&signatures[range.clone()], &coefficients[range])]
     });
-    let mut sums = vec![-C::G1::sum(&partial_sums.await)];
-    let mut prepared = first_keys.generator.get(&[0], &|_| Ok(C::prepare(&[C::G2::generator()]))).await?;
+    let signature = C::G1::sum(&partial_sums.await);
 
     let mut sets: Vec<(&VerifyingKeys<C>, BTreeMap<usize, Vec<_>>)> = Vec::new();
-    let mut terms = messages.into_iter().zip(coefficients.iter().copied());
-    for &(keys, signed) in claims {
-        let set = sets.iter().position(|(known, _)| core::ptr::eq(*known, keys)).unwrap_or(sets.len());
+    for (equation, &coefficient) in equations.iter().zip(coefficients.iter()) {
+        let set = sets.iter().position(|(known, _)| core::ptr::eq(*known, equation.keys)).unwrap_or(sets.len());
         if set == sets.len() {
-            sets.push((keys, BTreeMap::new()));
+            sets.push((equation.keys, BTreeMap::new()));
         }
-        for (signed, term) in signed.iter().zip(&mut terms) {
-            sets[set].1.entry(signed.key).or_default().push(term);
+        for &(key, message) in equation.messages {
+            sets[set].1.entry(key).or_default().push((message, coefficient));
         }
     }
+    let (mut sums, mut prepared) = (Vec::new(), Vec::new());
     for (keys, terms_by_key) in sets {
         let (numbers, rows): (Vec<_>, Vec<_>) = terms_by_key.into_iter().unzip();
         prepared.extend(keys.prepared(&numbers).await?);
         sums.extend(in_slices(rows.len(), C::G1::SLICE, |range| C::G1::combine_rows(&rows[range])).await);
     }
+    is_balanced(first.keys, signature, sums, &prepared).await
+}
 
-    let pairs: Vec<_> = sums.into_iter().zip(prepared.iter().map(|key| &**key)).collect();
+/// Whether e(σ, G2) = ∏ e(mᵢ, keyᵢ). Any set of keys can lend its prepared generator.
+async fn is_balanced<C: Curve>(
+    lender: &VerifyingKeys<C>,
+    signature: C::G1,
+    messages: Vec<C::G1>,
+    keys: &[Rc<C::Prepared>],
+) -> Result<bool> {
+    let generator = lender.generator.get(&[0], &|_| Ok(C::prepare(&[C::G2::generator()]))).await?;
+    let in_g2 = generator.iter().chain(keys).map(|key| &**key);
+    let pairs: Vec<_> = [-signature].into_iter().chain(messages).zip(in_g2).collect();
     let factors = in_slices(pairs.len(), PAIRS_IN_A_SLICE, |range| vec![C::pairing_product(&pairs[range])]).await;
     Ok(factors.into_iter().fold(C::Gt::one(), |product, factor| product * factor) == C::Gt::one())
 }

@@ -94,8 +94,6 @@ impl Program {
 /// What a login keeps of its program until the client has shown certified keys. Anyone can send a hello, so the gates
 /// stay with the [`Compiler`], whose memory is bounded, and are compiled again if it has let them go.
 pub(crate) struct Recipe {
-    pub(crate) digest: Digest,
-    pub(crate) indices: Vec<Vec<usize>>,
     pub(crate) text: String,
     pub(crate) circuits: Circuits,
     pub(crate) today: i64,

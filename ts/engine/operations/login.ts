@@ -3,9 +3,12 @@
 import type { Bytes } from "../bytes.js";
 import type { ErrorData } from "../errors.js";
 import { loginModules, visitorModules } from "../generated/families.js";
-import type { CurveName } from "../modules.js";
+import type { CurveName, SchemeName } from "../modules.js";
 import { type NoInput, type Operation, servedBy, table } from "./operation.js";
 import type { Outline } from "./policy.js";
+
+/** A version of the handshake. */
+export type Version = 1 | 2;
 
 /** A message to send, and the most bytes that its answer may have. */
 export interface Flight {
@@ -61,33 +64,46 @@ interface Belongings extends Handle {
 
 interface OfferData {
   curve: CurveName;
+  scheme: SchemeName;
   issuers: string[];
+  /** For each issuer, the keys that will do. */
+  keyIds: Bytes[][];
   policy: string;
-  /** Why the policy cannot be shown to anyone. */
+  audiences: string[];
+  /** The origins of pages that may relay this login, beside each audience's own. */
+  pages: string[];
+  /** Why the offer cannot be shown to anyone. */
   unreadable?: ErrorData;
 }
 
 type Decline = { message: Bytes; declined: true };
 
+export type Hello = Flight & { version: Version };
+
+/** Version 1's commit, or version 2's finish, which ends the login. */
+type Proof = (Flight & { secrets?: undefined }) | { message: Bytes; secrets: SessionSecrets };
+
 export const CLIENT = table("login", {
   outline: servedBy<{ text: string }, Outline>(visitorModules),
   readServerKey: servedBy<{ key: Uint8Array }, { bytes: Bytes }>(visitorModules),
-  hello: withCircuits<Belongings, Flight>(visitorModules),
-  readOffer: servedBy<Step & { audience: string; now: number }, OfferData>(visitorModules),
+  hello: withCircuits<Belongings, Hello[]>(visitorModules),
+  readOffer: servedBy<Step & { version: Version; audience: string; now: number }, OfferData>(visitorModules),
   decline: servedBy<Handle, Decline>(visitorModules),
   answer: servedBy<Handle, Decline | (Flight & { declined?: undefined })>(visitorModules),
   explain: servedBy<Handle, ErrorData>(visitorModules),
-  commit: servedBy<Step, Flight>(visitorModules),
+  prove: servedBy<Step, Proof>(visitorModules),
   reveal: servedBy<Step, Flight>(visitorModules),
-  finish: servedBy<Step, SessionSecrets>(visitorModules),
+  confirm: servedBy<Step, SessionSecrets>(visitorModules),
   discardClient: servedBy<Handle, void>(visitorModules),
 });
 
 /** What a server asks of one visitor, and as whom. */
 export interface TermsData {
+  version: Version;
   issuers: Uint8Array[];
   policy: string | undefined;
   audiences: readonly string[];
+  pages: readonly string[] | undefined;
   identity: Uint8Array | undefined;
   now: number;
 }
@@ -103,12 +119,12 @@ type Cost = { inputBits: number; andGates: number };
 export const SERVER = table("login", {
   createIdentity: servedBy<NoInput, IdentityData>(loginModules),
   readIdentity: servedBy<{ identity: Uint8Array }, IdentityData>(loginModules),
-  cost: withCircuits<{ issuers: Uint8Array[]; policy: string; now: number }, Cost>(loginModules),
+  cost: withCircuits<{ version: Version; issuers: Uint8Array[]; policy: string; now: number }, Cost>(loginModules),
   checkTerms: withCircuits<TermsData, Reading>(loginModules),
   garbleAhead: withCircuits<TermsData & { poolSize: number }, boolean>(loginModules),
   offer: withCircuits<TermsData & Step, Flight & Reading & { policy: string }>(loginModules),
   challenge: servedBy<{ logins: Step[] }, Challenged[]>(loginModules),
   open: servedBy<Step, Flight>(loginModules),
-  accept: servedBy<Step, { accept: Bytes; secrets: SessionSecrets }>(loginModules),
+  accept: servedBy<Step, { accept?: Bytes; secrets: SessionSecrets }>(loginModules),
   discardServer: servedBy<Handle, void>(loginModules),
 });

@@ -4,7 +4,7 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { WS_OPTIONS } from "../../channel/node-socket.js";
-import { SUBPROTOCOL } from "../../channel/socket.js";
+import { newestVersion, subprotocolOf, VERSIONS } from "../../channel/socket.js";
 import { AbkeError } from "../../engine/errors.js";
 import type { Audiences } from "./audience.js";
 import { offeredProtocols, refuseUpgrade } from "./upgrades.js";
@@ -14,6 +14,7 @@ import { type Host, Visit } from "./visit.js";
 const MAX_REFUSED = 512;
 /** During a drain, a session that has been quiet for this long has nothing under way. */
 const QUIET_MS = 250;
+const SPOKEN = VERSIONS.map(subprotocolOf).join(" or ");
 
 export class Admission {
   readonly #host: Host;
@@ -25,8 +26,11 @@ export class Admission {
     noServer: true,
     clientTracking: false,
     // Another version is echoed too: a client fails on a protocol that it did not offer, before it reads a close code.
-    handleProtocols: (offered, request) =>
-      offered.has(SUBPROTOCOL) ? SUBPROTOCOL : (offeredProtocols(request)[0] ?? false),
+    handleProtocols: (_, request) => {
+      const offered = offeredProtocols(request);
+      const version = newestVersion(offered);
+      return version ? subprotocolOf(version) : (offered[0] ?? false);
+    },
   });
 
   constructor(host: Host, audiences: Audiences) {
@@ -51,7 +55,7 @@ export class Admission {
         new AbkeError("CONNECTION", "A page's Origin is not an audience's. If it is yours, add it to origins"),
       );
     } else if (!offeredProtocols(request).length) {
-      refuse(400, new AbkeError("PEER_MISBEHAVED", `A client did not offer the subprotocol ${SUBPROTOCOL}`));
+      refuse(400, new AbkeError("PEER_MISBEHAVED", `A client did not offer the subprotocol ${SPOKEN}`));
     } else if (refusal && this.#refused.size >= MAX_REFUSED) {
       refuse(503, refusal);
     } else {
@@ -99,8 +103,8 @@ export class Admission {
 
   #refusal(request: IncomingMessage): AbkeError | undefined {
     const { limits, logins } = this.#host;
-    if (!offeredProtocols(request).includes(SUBPROTOCOL)) {
-      return new AbkeError("UNSUPPORTED_VERSION", `A client speaks another version than ${SUBPROTOCOL}`);
+    if (!newestVersion(offeredProtocols(request))) {
+      return new AbkeError("UNSUPPORTED_VERSION", `A client speaks another version than ${SPOKEN}`);
     }
     if (this.#visits.size < limits.connections) return logins.busy;
     return new AbkeError("BUSY", `The limit of ${limits.connections} connections is reached`);

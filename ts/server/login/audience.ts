@@ -17,13 +17,16 @@ function originOption(value: unknown): string {
 export class Audiences {
   /** Empty when `audience` was left out. */
   readonly given: readonly string[];
+  /** The `origins` option, which each offer repeats for a wallet to check. */
+  readonly pages: readonly string[];
   readonly #origins: ReadonlySet<string>;
 
   constructor(audience: unknown, origins: unknown) {
     this.given = [...new Set(listOption(audience).map((item) => socketUrl(item, "audience").origin))];
     if (audience !== undefined && !this.given.length) throw invalidArgument("audience must not be an empty list");
     const own = this.given.map((origin) => origin.replace(/^ws/, "http"));
-    this.#origins = new Set([...own, ...listOption(origins).map(originOption)]);
+    this.pages = [...new Set(listOption(origins).map(originOption))];
+    this.#origins = new Set([...own, ...this.pages]);
   }
 
   checkGiven(): readonly string[] {

@@ -2,6 +2,7 @@
 
 import { importKeys, type SessionKeys } from "../../channel/session.js";
 import { AbkeError } from "../../engine/errors.js";
+import type { Version } from "../../login/handshake.js";
 import { checkTerms, ServerHandshake, type Terms } from "../../login/server-handshake.js";
 import { type PoolRunner, WorkerPool } from "../worker-pool.js";
 import { Batcher } from "./batcher.js";
@@ -19,11 +20,13 @@ export interface Peer {
   readonly left: AbkeError | undefined;
   /** Sends a message, and waits for the answer. */
   ask(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array>;
+  /** Lets records follow the next answer. They are held unread until there is a session. */
+  expectRecords(): void;
 }
 
 export interface Accepted extends Omit<Learned, "request"> {
-  /** The last message, which is still to be sent. */
-  accept: Uint8Array;
+  /** Version 1's last message, which is still to be sent. */
+  accept: Uint8Array | undefined;
   keys: SessionKeys;
 }
 
@@ -74,7 +77,7 @@ export class Logins {
       const offered = await timed(this.#counters.timings.offer, () => this.#offer(peer, runner, terms, hello));
       handshake = offered.handshake;
       const key = await peer.ask(offered.offer, handshake.maxNextBytes, "approvalTimeout");
-      const accepted = await this.#prove(peer, runner, handshake, key);
+      const accepted = await this.#prove(peer, runner, handshake, terms.version, key);
       this.#station(runner).garblings.used(terms, accepted.policy);
       return accepted;
     } finally {
@@ -101,16 +104,25 @@ export class Logins {
   }
 
   /** The costly part. A client that leaves still counts until its work is done, or leaving would dodge the limit. */
-  async #prove(peer: Peer, runner: PoolRunner, handshake: ServerHandshake, key: Uint8Array): Promise<Accepted> {
+  async #prove(
+    peer: Peer,
+    runner: PoolRunner,
+    handshake: ServerHandshake,
+    version: Version,
+    key: Uint8Array,
+  ): Promise<Accepted> {
     const { timings } = this.#counters;
     const { batcher } = this.#station(runner);
     const ask = (message: Uint8Array): Promise<Uint8Array> => peer.ask(message, handshake.maxNextBytes, "stepTimeout");
     if (this.busy) throw this.busy;
     this.#active++;
     try {
-      const commit = await timed(timings.challenge, () => batcher.challenge(handshake, key)).then(ask);
-      const reveal = await timed(timings.open, () => handshake.open(commit)).then(ask);
-      const { accept, secrets } = await timed(timings.accept, () => handshake.accept(reveal));
+      const challenge = await timed(timings.challenge, () => batcher.challenge(handshake, key));
+      // Only here may a client make the server hold a window, so the limit on logins bounds that memory.
+      if (version > 1) peer.expectRecords();
+      const answer = await ask(challenge);
+      const last = version > 1 ? answer : await timed(timings.open, () => handshake.open(answer)).then(ask);
+      const { accept, secrets } = await timed(timings.accept, () => handshake.accept(last));
       return { accept, keys: await importKeys(secrets), policy: handshake.policy, issuers: handshake.issuerKeys };
     } finally {
       this.#active--;

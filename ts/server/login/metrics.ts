@@ -26,6 +26,7 @@ export interface Counters {
   batches: number;
   /** Garblings made while idle. */
   garbledAhead: number;
+  /** `accept` times the check of the last message. `open` counts only logins over version 1. */
   timings: Record<Step, Timing>;
 }
 

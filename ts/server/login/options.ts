@@ -77,7 +77,7 @@ export interface ServerOptions {
   path?: string;
   /** The origins that clients dial, such as `"wss://chat.example"`. Needed unless the port is a loopback one. */
   audience?: string | readonly string[];
-  /** The origins of pages that may connect, beside each audience's own. */
+  /** The origins of pages that may connect, beside each audience's own. Each offer lists them, for wallets. */
   origins?: string | readonly string[];
   /** Signs each handshake, so that clients can pin `identity.publicKey`. */
   identity?: ServerIdentity;

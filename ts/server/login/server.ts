@@ -1,3 +1,4 @@
+import { VERSIONS } from "../../channel/socket.js";
 import { type ErrorCode, invalidArgument } from "../../engine/errors.js";
 import { limitsOption } from "../../engine/limits-option.js";
 import { checkFunction, checkOptions, refuseOptions } from "../../engine/options.js";
@@ -111,7 +112,14 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
   async function setIssuers(issuers: TrustedIssuers): Promise<void> {
     refuseOptions(arguments[1], "setIssuers");
     const next = issuersOption(issuers, warn);
-    const terms = { ...next, audiences: audiences.given, identity, circuits };
+    const terms = {
+      ...next,
+      version: VERSIONS[0],
+      audiences: audiences.given,
+      pages: audiences.pages,
+      identity,
+      circuits,
+    };
     const change = changingIssuers.then(async () => {
       await logins.check({ ...terms, policy: typeof policy === "string" ? policy : undefined });
       trust = next;
@@ -127,7 +135,15 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     limits,
     logins,
     report,
-    terms: (text) => ({ ...trust, policy: text, audiences: audiences.at(endpoint.loopback), identity, circuits }),
+    terms: (text, version) => ({
+      ...trust,
+      version,
+      policy: text,
+      audiences: audiences.at(endpoint.loopback),
+      pages: audiences.pages,
+      identity,
+      circuits,
+    }),
     loggedIn: () => counters.logins++,
   };
   const admission = new Admission(host, audiences);

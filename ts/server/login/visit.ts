@@ -5,7 +5,8 @@ import type { WebSocket } from "ws";
 import { Channel } from "../../channel/channel.js";
 import { Connection } from "../../channel/connection.js";
 import { attach } from "../../channel/node-socket.js";
-import { CLOSE, closeFromError, MAX_FRAME_BYTES } from "../../channel/socket.js";
+import { WINDOW } from "../../channel/records.js";
+import { CLOSE, closeFromError, MAX_FRAME_BYTES, type Version } from "../../channel/socket.js";
 import { AbkeError, asAbkeError, type ErrorCode, invalidArgument } from "../../engine/errors.js";
 import { HELLO_BYTES } from "../../login/handshake.js";
 import type { Terms } from "../../login/server-handshake.js";
@@ -32,7 +33,7 @@ export interface Host extends Pick<ServerOptions, "admit" | "policy" | "onSessio
   limits: ServerLimits;
   logins: Logins;
   /** The terms at this moment. A login keeps those that it began with. */
-  terms(policy: string): Terms;
+  terms(policy: string, version: Version): Terms;
   loggedIn(): void;
   report(error: Error, code: ErrorCode, context: ErrorContext): void;
 }
@@ -67,6 +68,8 @@ export class Visit implements Peer {
   async serve(): Promise<void> {
     try {
       const accepted = await this.#logIn();
+      // A client that passed the window while its finish was being checked has lost the records that were held.
+      if (this.left?.code === "PEER_MISBEHAVED") throw this.left;
       const failure = await this.#startSession(accepted).closed;
       if (failure) this.#fail(failure);
     } catch (error) {
@@ -85,6 +88,10 @@ export class Visit implements Peer {
     // If the client has gone, `receive` says so, after any message that it left.
     this.#connection.send(message).catch(() => {});
     return this.#within(deadline, this.#connection.receive(maxBytes));
+  }
+
+  expectRecords(): void {
+    this.#connection.holdEarly(WINDOW);
   }
 
   /** Called again and again during a drain. Closes what has nothing under way, and with `force` any session. */
@@ -116,11 +123,13 @@ export class Visit implements Peer {
 
     // Keeps proxies from dropping a quiet connection while a person reads the offer.
     const keepAlive = setInterval(() => this.#socket.ping(), limits.heartbeat);
-    return logins.run(this, this.#host.terms(text), hello).finally(() => clearInterval(keepAlive));
+    return logins
+      .run(this, this.#host.terms(text, this.#connection.version), hello)
+      .finally(() => clearInterval(keepAlive));
   }
 
   #startSession({ accept, keys, ...learned }: Accepted): Channel {
-    this.#connection.send(accept).catch(() => {});
+    if (accept) this.#connection.send(accept).catch(() => {});
     const channel = new Channel(this.#connection, keys, this.#host.limits);
     this.#channel = channel;
     this.#host.loggedIn();

@@ -6,11 +6,11 @@ use core::marker::PhantomData;
 use std::rc::Rc;
 
 use abke_curves::{Curve, Group, Scalar};
-use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer, try_in_slices};
+use abke_wire::{Code, Digest, Reader, Result, Rng, SchemeId, Writer, in_slices};
 use subtle::{Choice, ConditionallySelectable};
 use zeroize::Zeroizing;
 
-use super::{Ase, Bits, Encapsulation, Key, MasterKey, PublicKey, Shared};
+use super::{Ase, Bits, Encapsulation, Key, MasterKey, PublicKey, Shared, ShownKey};
 use crate::batch::{self, Bases, Origin};
 
 /// The places of g, h and u among a key's elements, and the numbers of their signing keys. Bit j has key 3 + j.
@@ -78,6 +78,15 @@ impl<C: Curve> Elh<C> {
         let scalars = Zeroizing::new([(); 2].map(|()| C::Scalar::random(coins)));
         let header = C::G1::encode(&C::G1::mul_each(&public.elements[G..=H], &*scalars));
         (scalars, header)
+    }
+
+    /// `combs` are those of the key's eⱼ.
+    async fn encapsulate_combs(public: &PublicKey<C>, combs: &[C::Combs], coins: &mut Rng) -> Encapsulation {
+        let (scalars, header) = Self::ephemerals(public, coins);
+        let points = in_slices(combs.len(), 1, |slice| C::mul_combs(&combs[slice.start], &scalars));
+        let mut encoded = Self::shared(Zeroizing::new(points.await).as_flattened());
+        let shared = core::iter::from_fn(|| Some([encoded.next()?, encoded.next()?])).collect();
+        Encapsulation { header, shared }
     }
 
     fn shared(points: &[C::G1]) -> impl Iterator<Item = Shared> + use<C> {
@@ -155,14 +164,11 @@ impl<C: Curve> Ase for Elh<C> {
     }
 
     async fn encapsulate(_: &MasterKey<C>, public: &PublicKey<C>, coins: &mut Rng) -> Result<Encapsulation> {
-        let (scalars, header) = Self::ephemerals(public, coins);
-        let elements = &public.elements[FIRST_BIT..];
-        let points = try_in_slices(elements.len(), C::G1::SLICE, |range| {
-            Ok(C::mul_combs(&C::combs(&elements[range])?, &scalars))
-        });
-        let mut encoded = Self::shared(Zeroizing::new(points.await?).as_flattened());
-        let shared = core::iter::from_fn(|| Some([encoded.next()?, encoded.next()?])).collect();
-        Ok(Encapsulation { header, shared })
+        Ok(Self::encapsulate_combs(public, &batch::combs::<C>(&public.elements[FIRST_BIT..]).await?, coins).await)
+    }
+
+    async fn encapsulate_shown(_: &MasterKey<C>, key: &ShownKey<C>, coins: &mut Rng) -> Result<Encapsulation> {
+        Ok(Self::encapsulate_combs(&key.public, &key.combs, coins).await)
     }
 
     /// Under the honest header, `selected` is already sⱼ·eⱼ for the ephemeral sⱼ that bit j selects. That leaves the

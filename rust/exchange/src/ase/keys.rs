@@ -117,11 +117,6 @@ pub struct PublicKey<C: Curve> {
 }
 
 impl<C: Curve> PublicKey<C> {
-    /// The length of [`Self::write`] for a key of so many bits.
-    pub fn length<A: Ase<Curve = C>>(bits: usize) -> usize {
-        2 * A::elements(bits) * C::G1::BYTES
-    }
-
     /// The elements, then their signatures. The indices are not written, since the verifier fixes them.
     pub fn write(&self, writer: &mut Writer) {
         writer.raw(&C::G1::encode(&[&self.elements[..], &self.signatures].concat()));
@@ -215,9 +210,16 @@ impl<A: Ase> Key<A> {
 
     /// Unlink: the same bits under a public key that looks unrelated. `randomiser` is fresh, secret and nonzero.
     pub async fn unlink(&self, randomiser: &ScalarOf<A>) -> Self {
+        let mut key = self.unlink_elements(randomiser).await;
+        key.public.signatures = batch::mul_all(&self.public.signatures, randomiser).await;
+        key
+    }
+
+    /// [`Self::unlink`], but the signatures stay as they are, for [`super::Form::write`] to multiply.
+    pub(crate) async fn unlink_elements(&self, randomiser: &ScalarOf<A>) -> Self {
         let (elements, secret) = A::randomise(self, randomiser).await;
-        let signatures = batch::mul_all(&self.public.signatures, randomiser).await;
-        let public = PublicKey { indices: self.public.indices.clone(), elements, signatures };
+        let public =
+            PublicKey { indices: self.public.indices.clone(), elements, signatures: self.public.signatures.clone() };
         Self { public, bits: self.bits.clone(), secret }
     }
 

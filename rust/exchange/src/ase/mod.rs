@@ -8,6 +8,7 @@ pub mod bare;
 mod elh;
 mod ibe;
 mod keys;
+mod shown;
 
 use abke_curves::Curve;
 use abke_garble::Label;
@@ -19,6 +20,8 @@ pub use self::elh::Elh;
 pub(crate) use self::elh::ElhSecret;
 pub use self::ibe::Ibe;
 pub use self::keys::{Bits, Key, MasterKey, MasterSecret, PublicKey};
+pub(crate) use self::shown::Form;
+pub use self::shown::ShownKey;
 use crate::batch::Origin;
 
 /// G1 of a scheme's curve.
@@ -99,6 +102,15 @@ pub trait Ase: Sized + 'static {
         public: &PublicKey<Self::Curve>,
         coins: &mut Rng,
     ) -> Result<Encapsulation>;
+
+    /// Gives what [`Self::encapsulate`] gives, sooner where the key's subgroup checks have done part of the work.
+    async fn encapsulate_shown(
+        master: &MasterKey<Self::Curve>,
+        key: &ShownKey<Self::Curve>,
+        coins: &mut Rng,
+    ) -> Result<Encapsulation> {
+        Self::encapsulate(master, &key.public, coins).await
+    }
 
     /// Gives what [`Self::encapsulate`] gives, sooner where the secret helps. `selected` is from
     /// [`Self::decapsulate`], and the result is right only if that was given the same header.

@@ -5,10 +5,9 @@ use ml_kem::{Decapsulate, DecapsulationKey768, EncapsulationKey768, KeyExport};
 use x25519_dalek::{PublicKey, StaticSecret};
 use zeroize::Zeroizing;
 
+use super::Version;
 use super::conversation::{Conversation, Role};
 
-/// The first byte of a hello. It moves apart from the versions of stored objects.
-const PROTOCOL_VERSION: u8 = 1;
 const KEM_KEY_BYTES: usize = 1184;
 const KEM_CIPHERTEXT_BYTES: usize = 1088;
 
@@ -21,7 +20,8 @@ pub(super) const SERVER_SHARE_BYTES: usize = 32 + KEM_CIPHERTEXT_BYTES;
 pub(super) struct ClientShare {
     exponent: StaticSecret,
     kem: Box<DecapsulationKey768>,
-    pub(super) hello: Vec<u8>,
+    /// The hello, after its version.
+    public: Vec<u8>,
 }
 
 /// ML-KEM secret ‖ X25519 secret.
@@ -38,28 +38,32 @@ impl ClientShare {
         let exponent = StaticSecret::from(rng.bytes::<32>());
         let kem = Box::new(DecapsulationKey768::from_seed(rng.bytes::<64>().into()));
         let share = PublicKey::from(&exponent);
-        let hello = [&[PROTOCOL_VERSION][..], share.as_bytes(), &kem.encapsulation_key().to_bytes()].concat();
-        Self { exponent, kem, hello }
+        let public = [&share.as_bytes()[..], &kem.encapsulation_key().to_bytes()].concat();
+        Self { exponent, kem, public }
+    }
+
+    pub(super) fn hello(&self, version: Version) -> Vec<u8> {
+        [&[version as u8], &self.public[..]].concat()
     }
 
     /// Reads the server's share from the start of an offer.
-    pub(super) fn agree(self, offer: &mut Reader) -> Result<Conversation> {
+    pub(super) fn agree(self, version: Version, offer: &mut Reader) -> Result<Conversation> {
         let server_share = offer.clone().raw(SERVER_SHARE_BYTES)?;
         let (share, ciphertext) = (offer.array()?, offer.array::<KEM_CIPHERTEXT_BYTES>()?);
         let secret = combine(&self.kem.decapsulate(&ciphertext.into()), &self.exponent, share)?;
-        Ok(Conversation::new(Role::Client, &secret, &self.hello, server_share))
+        Ok(Conversation::new(version, Role::Client, &secret, &self.hello(version), server_share))
     }
 }
 
 /// Answers a hello with the server's share.
-pub(super) fn answer_hello(hello: &[u8], rng: &mut Rng) -> Result<(Conversation, Vec<u8>)> {
+pub(super) fn answer_hello(version: Version, hello: &[u8], rng: &mut Rng) -> Result<(Conversation, Vec<u8>)> {
     let mut reader = Reader::new(hello, "hello");
     match reader.u8()? {
-        PROTOCOL_VERSION => {}
+        said if said == version as u8 => {}
         0 => return Err(reader.malformed("its version is 0")),
-        newer => {
-            let message =
-                format!("The client speaks version {newer} of the login protocol. Upgrade abke on the server");
+        other => {
+            let agreed = version as u8;
+            let message = format!("The client's hello has version {other}, on a connection for version {agreed}");
             return Err(Code::UnsupportedVersion.error(message));
         }
     }
@@ -71,5 +75,5 @@ pub(super) fn answer_hello(hello: &[u8], rng: &mut Rng) -> Result<(Conversation,
     let (ciphertext, kem_secret) = kem_key.encapsulate_deterministic(&rng.bytes::<32>().into());
     let secret = combine(&kem_secret, &exponent, client_share)?;
     let share = [&PublicKey::from(&exponent).as_bytes()[..], &ciphertext].concat();
-    Ok((Conversation::new(Role::Server, &secret, hello, &share), share))
+    Ok((Conversation::new(version, Role::Server, &secret, hello, &share), share))
 }

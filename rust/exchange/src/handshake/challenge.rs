@@ -1,38 +1,41 @@
 //! The challenge, which is a function of the server's seed. The server builds it, and the client builds it again.
 //!
 //! `each key's ASE header ‖ for each group: (32 bytes of encrypted labels for each input ‖ the garbled circuit)`
+//!
+//! In version 2 the sealed seed follows.
 
 use abke_garble::{Garbling, Label};
 use abke_wire::{Digest, Hash, Reader, Result, Rng};
 use zeroize::Zeroizing;
 
+use super::Version;
 use crate::Program;
 use crate::ase::{Ase, Encapsulation, Key, Pads, SealedLabels, Shared};
 
-pub(super) const NONCE_BYTES: usize = 32;
+pub(super) type Seed = [u8; 32];
 
 /// A program's circuits, garbled from a seed. It depends on no client, so it can be made ahead. It is not `Clone`:
 /// a login opens its seed.
 pub struct Garbled {
     pub(super) program: Digest,
-    pub(super) seed: Zeroizing<[u8; 32]>,
+    pub(super) seed: Zeroizing<Seed>,
     pub(super) groups: Vec<Garbling>,
 }
 
 impl Garbled {
     /// Garbles from a fresh seed.
     pub async fn new(program: &Program, rng: &mut Rng) -> Self {
-        Self::from_seed(program, rng.bytes()).await
+        Self::from_seed(program, &Zeroizing::new(rng.bytes())).await
     }
 
     /// Each group has coins of its own, and with them its own offset, hash key and labels.
-    pub(super) async fn from_seed(program: &Program, seed: [u8; 32]) -> Self {
+    pub(super) async fn from_seed(program: &Program, seed: &Seed) -> Self {
         let mut groups = Vec::new();
         for (number, group) in program.groups.iter().enumerate() {
-            let mut coins = Hash::new("abke v1 garbling coins").part(&seed).number(number as u64).stream();
+            let mut coins = Hash::new("abke v1 garbling coins").part(seed).number(number as u64).stream();
             groups.push(abke_garble::garble(group.plan(), &mut coins).await);
         }
-        Self { program: *program.digest(), seed: Zeroizing::new(seed), groups }
+        Self { program: *program.digest(), seed: Zeroizing::new(*seed), groups }
     }
 
     /// The coins for encapsulating to the key at this place.
@@ -46,7 +49,13 @@ impl Garbled {
     }
 
     /// The challenge's body. `transcript` ends with the key message.
-    pub(super) fn challenge(&self, program: &Program, transcript: &Digest, keys: &[Encapsulation]) -> Vec<u8> {
+    pub(super) fn challenge(
+        &self,
+        version: Version,
+        program: &Program,
+        transcript: &Digest,
+        keys: &[Encapsulation],
+    ) -> Vec<u8> {
         let mut body: Vec<u8> = keys.iter().flat_map(|key| key.header.iter().copied()).collect();
         for (number, (group, garbling)) in program.groups.iter().zip(&self.groups).enumerate() {
             let pads = pads(transcript, keys.len(), number);
@@ -55,8 +64,18 @@ impl Garbled {
             }
             body.extend_from_slice(&garbling.garbled);
         }
+        if version == Version::V2 {
+            body.extend(*mask_seed(transcript, &self.true_labels(), &self.seed));
+        }
         body
     }
+}
+
+/// Seals a seed under the groups' output labels, or opens a sealed one. `transcript` ends with the key message.
+pub(super) fn mask_seed(transcript: &Digest, labels: &[u8], seed: &Seed) -> Zeroizing<Seed> {
+    let mut masked = Zeroizing::new(Hash::new("abke v2 seed pad").part(transcript).part(labels).finish());
+    masked.iter_mut().zip(seed).for_each(|(pad, byte): (&mut u8, _)| *pad ^= byte);
+    masked
 }
 
 fn pads(transcript: &Digest, keys: usize, group: usize) -> Vec<Pads> {
@@ -64,10 +83,11 @@ fn pads(transcript: &Digest, keys: usize, group: usize) -> Vec<Pads> {
 }
 
 /// The length of the challenge's body.
-pub(super) fn length<A: Ase>(program: &Program) -> usize {
+pub(super) fn length<A: Ase>(version: Version, program: &Program) -> usize {
     let groups = program.groups.iter();
     let groups = groups.map(|group| group.inputs.len() * size_of::<SealedLabels>() + group.plan().garbled_bytes());
-    program.indices().len() * A::HEADER_BYTES + groups.sum::<usize>()
+    let sealed_seed = if version == Version::V2 { size_of::<Seed>() } else { 0 };
+    program.indices().len() * A::HEADER_BYTES + groups.sum::<usize>() + sealed_seed
 }
 
 /// What a client gets from a challenge.
@@ -76,6 +96,8 @@ pub(super) struct Evaluation {
     pub(super) labels: Zeroizing<Vec<u8>>,
     /// For each key, the element that each of its bits selects.
     pub(super) shared: Vec<Vec<Shared>>,
+    /// Version 2 has one.
+    pub(super) sealed_seed: Option<Seed>,
 }
 
 /// Decrypts the keys' labels, evaluates each group, and joins the output labels.
@@ -83,6 +105,7 @@ pub(super) struct Evaluation {
 /// It fails only on a wrong length or an invalid point, which are the same for every holder. A spoiled label gives a
 /// wrong output and no error.
 pub(super) async fn evaluate<A: Ase>(
+    version: Version,
     program: &Program,
     transcript: &Digest,
     keys: &[Key<A>],
@@ -109,10 +132,6 @@ pub(super) async fn evaluate<A: Ase>(
         let garbled = reader.raw(group.plan().garbled_bytes())?;
         outputs.extend(abke_garble::evaluate(group.plan(), garbled, &labels, &bits).await?.to_bytes());
     }
-    reader.finish().map(|()| Evaluation { labels: outputs, shared })
-}
-
-/// `transcript` ends with the challenge. With it inside, a commitment is of no use in any other login.
-pub(super) fn commitment(transcript: &Digest, labels: &[u8], nonce: &[u8]) -> Digest {
-    Hash::new("abke v1 commitment").part(transcript).part(labels).part(nonce).finish()
+    let sealed_seed = (version == Version::V2).then(|| reader.array()).transpose()?;
+    reader.finish().map(|()| Evaluation { labels: outputs, shared, sealed_seed })
 }

@@ -5,6 +5,33 @@ use hkdf::Hkdf;
 use sha2::Sha256;
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
+use super::Version;
+
+/// The names of a version's transcript and keys. Each pair is the client's, then the server's.
+struct Domains {
+    transcript: &'static str,
+    handshake: [&'static str; 2],
+    session: [&'static str; 2],
+    exporter: &'static str,
+}
+
+const fn domains(version: Version) -> Domains {
+    match version {
+        Version::V1 => Domains {
+            transcript: "abke v1 transcript",
+            handshake: ["abke v1 client handshake", "abke v1 server handshake"],
+            session: ["abke v1 client session", "abke v1 server session"],
+            exporter: "abke v1 exporter secret",
+        },
+        Version::V2 => Domains {
+            transcript: "abke v2 transcript",
+            handshake: ["abke v2 client handshake", "abke v2 server handshake"],
+            session: ["abke v2 client session", "abke v2 server session"],
+            exporter: "abke v2 exporter secret",
+        },
+    }
+}
+
 /// The first byte of a message's plaintext.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Step {
@@ -16,6 +43,7 @@ pub(super) enum Step {
     Open = 6,
     Reveal = 7,
     Accept = 8,
+    Finish = 9,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,6 +88,7 @@ impl Direction {
 
 #[cfg_attr(test, derive(Clone))]
 pub(super) struct Conversation {
+    pub(super) version: Version,
     role: Role,
     secret: Zeroizing<Vec<u8>>,
     transcript: Box<Hash>,
@@ -68,13 +97,12 @@ pub(super) struct Conversation {
 }
 
 impl Conversation {
-    pub(super) fn new(role: Role, secret: &[u8], hello: &[u8], server_share: &[u8]) -> Self {
-        let mut transcript = Box::new(Hash::new("abke v1 transcript"));
+    pub(super) fn new(version: Version, role: Role, secret: &[u8], hello: &[u8], server_share: &[u8]) -> Self {
+        let mut transcript = Box::new(Hash::new(domains(version).transcript));
         transcript.part(hello).part(server_share);
         let (sending, receiving) = Default::default();
-        let mut this = Self { role, secret: Zeroizing::new(secret.to_vec()), transcript, sending, receiving };
-        [*this.sending.key, *this.receiving.key] =
-            this.key_pair("abke v1 client handshake", "abke v1 server handshake");
+        let mut this = Self { version, role, secret: Zeroizing::new(secret.to_vec()), transcript, sending, receiving };
+        [*this.sending.key, *this.receiving.key] = this.key_pair(domains(version).handshake);
         this
     }
 
@@ -92,7 +120,7 @@ impl Conversation {
     }
 
     /// This side's key, then the other's.
-    fn key_pair(&self, client: &str, server: &str) -> [[u8; 32]; 2] {
+    fn key_pair(&self, [client, server]: [&str; 2]) -> [[u8; 32]; 2] {
         if self.role == Role::Client { [client, server] } else { [server, client] }.map(|purpose| self.derive(purpose))
     }
 
@@ -135,9 +163,9 @@ impl Conversation {
         self.derive("abke v1 confirmation")
     }
 
-    /// The session's secrets. Call it after `accept`, so that they depend on the whole transcript.
+    /// The session's secrets. Call it after the last message, so that they depend on the whole transcript.
     pub(super) fn into_secrets(self) -> SessionSecrets {
-        let [send, receive] = self.key_pair("abke v1 client session", "abke v1 server session");
-        SessionSecrets { send, receive, exporter: self.derive("abke v1 exporter secret") }
+        let [send, receive] = self.key_pair(domains(self.version).session);
+        SessionSecrets { send, receive, exporter: self.derive(domains(self.version).exporter) }
     }
 }

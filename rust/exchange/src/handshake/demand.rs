@@ -8,7 +8,7 @@ use abke_policy::calendar::day_of;
 use abke_policy::login::{self, Circuits};
 use abke_wire::{Code, Error, Result};
 
-use super::{Offer, OfferedIssuer};
+use super::{Extensions, Offer, OfferedIssuer, Version};
 use crate::ase::Ase;
 use crate::limits::{KEYS_OF_AN_ISSUER, LOGIN_ISSUERS};
 use crate::{Compiler, IssuerKey, Program};
@@ -45,10 +45,33 @@ impl<C: Curve> Issuers<C> {
     }
 }
 
+/// What a server asks of one visitor, and as whom.
+pub struct Terms<'a> {
+    /// The version that the connection has agreed on.
+    pub version: Version,
+    /// As the operator wrote it.
+    pub policy: &'a str,
+    /// What the policy may call.
+    pub circuits: &'a Circuits,
+    /// The origins that the server answers for.
+    pub audiences: Vec<String>,
+    /// See [`Extensions::pages`].
+    pub pages: Vec<String>,
+    /// In seconds since 1970.
+    pub now: i64,
+}
+
+/// A key that an offer names.
+pub(super) struct Acceptable<C: Curve> {
+    pub(super) key: Rc<IssuerKey<C>>,
+    /// The bits that a credential under this key must show, in ascending order.
+    pub(super) indices: Rc<[usize]>,
+}
+
 /// An offer, with the keys and the program behind it.
 pub struct Demand<C: Curve> {
     pub(super) offer: Offer,
-    pub(super) issuers: Vec<Vec<Rc<IssuerKey<C>>>>,
+    pub(super) issuers: Vec<Vec<Acceptable<C>>>,
     pub(super) program: Rc<Program>,
     pub(super) circuits: Circuits,
     pub(super) ambiguity: Option<Error>,
@@ -56,14 +79,8 @@ pub struct Demand<C: Curve> {
 
 impl<C: Curve> Demand<C> {
     /// Resolves a policy at `now`, and compiles the resolved text, just as the client will.
-    pub async fn new(
-        Issuers(mut issuers): Issuers<C>,
-        policy: &str,
-        circuits: &Circuits,
-        audiences: Vec<String>,
-        now: i64,
-        compiler: &Compiler,
-    ) -> Result<Self> {
+    pub async fn new(Issuers(mut issuers): Issuers<C>, terms: Terms<'_>, compiler: &Compiler) -> Result<Self> {
+        let Terms { version, policy, circuits, audiences, pages, now } = terms;
         let schemas: Vec<_> = issuers.iter().map(|keys| (keys[0].name(), keys[0].schema())).collect();
         let offered = login::offer(policy, &schemas, circuits, now)?;
         let suite = issuers[0][0].master().suite();
@@ -76,9 +93,21 @@ impl<C: Curve> Demand<C> {
             name: keys[0].name().to_owned(),
             key_ids: keys.iter().map(|key| *key.id()).collect(),
         };
-        let offered_issuers = issuers.iter().map(describe).collect();
-        let offer =
-            Offer { suite, audiences, issuers: offered_issuers, policy: offered.text, circuits: offered.circuits, now };
+        let offer = Offer {
+            version,
+            suite,
+            audiences,
+            issuers: issuers.iter().map(describe).collect(),
+            policy: offered.text,
+            circuits: offered.circuits,
+            now,
+            extensions: Extensions { pages, unknown: None },
+        };
+        let accept = |(keys, indices): (Vec<_>, &Vec<usize>)| {
+            let indices = Rc::<[usize]>::from(&indices[..]);
+            keys.into_iter().map(|key| Acceptable { key, indices: indices.clone() }).collect()
+        };
+        let issuers = issuers.into_iter().zip(program.indices()).map(accept).collect();
         Ok(Self { offer, issuers, program, circuits: circuits.clone(), ambiguity: offered.ambiguity })
     }
 
@@ -99,10 +128,8 @@ impl<C: Curve> Demand<C> {
 
     /// Prepares the verification keys that a login will use.
     pub async fn warm<A: Ase<Curve = C>>(&self) -> Result<()> {
-        for (keys, indices) in self.issuers.iter().zip(self.program.indices()) {
-            for key in keys {
-                key.master().warm::<A>(indices).await?;
-            }
+        for Acceptable { key, indices } in self.issuers.iter().flatten() {
+            key.master().warm::<A>(indices).await?;
         }
         Ok(())
     }

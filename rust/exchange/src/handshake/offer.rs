@@ -3,6 +3,7 @@
 use abke_policy::{calendar, login};
 use abke_wire::{Code, Digest, Hash, Placement, Reader, Result, SchemeId, Suite, Writer};
 
+use super::{Extensions, Version};
 use crate::issuer_key::is_issuer_name;
 use crate::limits::{KEYS_OF_AN_ISSUER, LOGIN_ISSUERS};
 
@@ -18,6 +19,8 @@ pub struct OfferedIssuer {
 /// The body of the offer message.
 #[derive(Clone)]
 pub struct Offer {
+    /// The version of the login that it is for, which the hello has said.
+    pub version: Version,
     /// The curve and scheme of every issuer.
     pub suite: Suite,
     /// The origins that the server answers for.
@@ -30,6 +33,8 @@ pub struct Offer {
     pub circuits: Vec<(String, Digest)>,
     /// The server's clock, in seconds since 1970.
     pub now: i64,
+    /// Version 1 sends none.
+    pub extensions: Extensions,
 }
 
 impl Offer {
@@ -42,10 +47,13 @@ impl Offer {
         writer.text(&self.policy);
         writer.list(&self.circuits, |writer, (name, digest)| _ = writer.text(name).raw(digest));
         writer.u64(self.now as u64);
+        if self.version != Version::V1 {
+            self.extensions.write(writer);
+        }
     }
 
     /// The message's own limit bounds the lists that have none here.
-    pub(super) fn read(reader: &mut Reader) -> Result<Self> {
+    pub(super) fn read(version: Version, reader: &mut Reader) -> Result<Self> {
         let suite = Suite::read(reader)?;
         let audiences = reader.list(usize::MAX, |reader| Ok(reader.text()?.to_owned()))?;
         let issuers = reader.list(LOGIN_ISSUERS.max, |reader| {
@@ -55,6 +63,7 @@ impl Offer {
         let policy = reader.text()?.to_owned();
         let circuits = reader.list(usize::MAX, |reader| Ok((reader.text()?.to_owned(), reader.array()?)))?;
         let now = reader.u64()? as i64;
+        let extensions = if version == Version::V1 { Extensions::default() } else { Extensions::read(reader)? };
 
         if !matches!((suite.scheme, suite.placement), (SchemeId::Elh | SchemeId::Ibe, Placement::Only)) {
             return Err(reader.malformed("its scheme is not one for logins"));
@@ -63,11 +72,12 @@ impl Offer {
         if issuers.is_empty() || !issuers.iter().all(is_usable) || !issuers.is_sorted_by(|a, b| a.name < b.name) {
             return Err(reader.malformed("its list of issuers is invalid"));
         }
-        Ok(Self { suite, audiences, issuers, policy, circuits, now })
+        Ok(Self { version, suite, audiences, issuers, policy, circuits, now, extensions })
     }
 
-    /// Whether the policy is fit to show to a visitor. It needs no schema, so the answer is the same for everyone.
-    pub fn check_policy(&self) -> Result<()> {
+    /// Whether the offer is fit to show to a visitor. It needs no schema, so the answer is the same for everyone.
+    pub fn check_readable(&self) -> Result<()> {
+        self.extensions.check_known()?;
         login::check_syntax(&self.policy).map_err(|error| {
             let code = if error.code == Code::LimitExceeded { error.code } else { Code::PeerMisbehaved };
             error.recast(code, "The server's policy cannot be read")
@@ -81,6 +91,10 @@ impl Offer {
 }
 
 /// What a server's identity signs: the hello, its share and the offer.
-pub(super) fn signed_digest(transcript: &Digest, offer: &[u8]) -> Digest {
-    Hash::new("abke v1 offer signature").part(transcript).part(offer).finish()
+pub(super) fn signed_digest(version: Version, transcript: &Digest, offer: &[u8]) -> Digest {
+    let domain = match version {
+        Version::V1 => "abke v1 offer signature",
+        Version::V2 => "abke v2 offer signature",
+    };
+    Hash::new(domain).part(transcript).part(offer).finish()
 }

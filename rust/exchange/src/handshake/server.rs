@@ -1,18 +1,17 @@
-//! The server's states.
+//! The server's states, up to its challenge.
 
 use std::rc::Rc;
 
 use abke_curves::Curve;
 use abke_wire::{Code, Digest, Reader, Result, Rng, Writer};
-use zeroize::Zeroizing;
 
 use super::agreement::{self, SERVER_SHARE_BYTES};
-use super::challenge::{self, Garbled, NONCE_BYTES};
+use super::challenge::Garbled;
 use super::conversation::{Conversation, Step, sealed_length};
-use super::{Demand, Flight, Offer, SessionSecrets, blame_peer, offer};
-use crate::ase::{Ase, PublicKey};
-use crate::batch::{Origin, all_equal};
-use crate::bls::{self, Signed};
+use super::demand::Acceptable;
+use super::{Demand, Flight, Offer, Version, blame_peer, key_form, offer, v1, v2};
+use crate::ase::{Ase, ShownKey};
+use crate::bls::{self, Equation};
 use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
 use crate::program::Recipe;
@@ -31,9 +30,9 @@ pub fn check_offer(offer: &Offer) -> Result<Vec<u8>> {
 }
 
 impl Greeted {
-    /// Starts a login.
-    pub fn new(hello: &[u8], rng: &mut Rng) -> Result<Self> {
-        let (conversation, share) = agreement::answer_hello(hello, rng).map_err(blame_peer)?;
+    /// Starts a login, in the version that the connection has agreed on.
+    pub fn new(version: Version, hello: &[u8], rng: &mut Rng) -> Result<Self> {
+        let (conversation, share) = agreement::answer_hello(version, hello, rng).map_err(blame_peer)?;
         Ok(Self { conversation, share })
     }
 
@@ -43,18 +42,23 @@ impl Greeted {
         demand: Demand<A::Curve>,
         identity: Option<&ServerIdentity>,
     ) -> Result<(ExpectKey<A::Curve>, Flight)> {
-        let Demand { offer, issuers, program, circuits, .. } = demand;
+        let Demand { offer, issuers, circuits, .. } = demand;
+        let version = self.conversation.version;
+        if offer.version != version {
+            return Err(Code::Internal.error("An offer was made for another version of the handshake"));
+        }
         let body = check_offer(&offer)?;
-        let digest = offer::signed_digest(&self.conversation.transcript(), &body);
+        let digest = offer::signed_digest(version, &self.conversation.transcript(), &body);
         let body = Writer::collect(|writer| {
             writer.raw(&body).option(identity, |writer, identity| _ = writer.raw(&identity.sign(&digest)));
         });
         let message = [self.share, self.conversation.seal(Step::Offer, &body)?].concat();
 
-        let keys = program.indices().iter().map(|indices| 32 + PublicKey::length::<A>(indices.len()));
-        let flight = Flight { message, max_next_bytes: sealed_length(4 + keys.sum::<usize>()) };
-        let (digest, indices) = (*program.digest(), program.indices().to_vec());
-        let recipe = Recipe { digest, indices, today: offer.today(), text: offer.policy, circuits };
+        let length =
+            |Acceptable { indices, .. }: &Acceptable<A::Curve>| 32 + key_form(version).length::<A>(indices.len());
+        let longest: usize = issuers.iter().filter_map(|alternatives| alternatives.iter().map(length).max()).sum();
+        let flight = Flight { message, max_next_bytes: sealed_length(4 + longest) };
+        let recipe = Recipe { today: offer.today(), text: offer.policy, circuits };
         Ok((ExpectKey { conversation: self.conversation, issuers, recipe }, flight))
     }
 }
@@ -62,7 +66,7 @@ impl Greeted {
 /// The offer is sent.
 pub struct ExpectKey<C: Curve> {
     pub(super) conversation: Conversation,
-    issuers: Vec<Vec<Rc<IssuerKey<C>>>>,
+    issuers: Vec<Vec<Acceptable<C>>>,
     recipe: Recipe,
 }
 
@@ -71,7 +75,7 @@ impl<C: Curve> ExpectKey<C> {
     pub async fn read_keys<A: Ase<Curve = C>>(mut self, message: &[u8]) -> Result<Presented<C>> {
         let body = self.conversation.open(Step::Key, message)?;
         let keys = self.parse_keys::<A>(&body).await.map_err(blame_peer)?;
-        let link = |shown: &Shown<C>| A::link_element(&shown.key);
+        let link = |shown: &Shown<C>| A::link_element(&shown.key.public);
         if !keys.windows(2).all(|pair| link(&pair[0]) == link(&pair[1])) {
             return Err(Code::PeerMisbehaved.error("The visitor's credentials are not linked to one holder"));
         }
@@ -84,12 +88,12 @@ impl<C: Curve> ExpectKey<C> {
             return Err(reader.malformed("it does not have one key for each issuer"));
         }
         let mut keys = Vec::new();
-        for (alternatives, indices) in self.issuers.iter().zip(&self.recipe.indices) {
+        for alternatives in &self.issuers {
             let id: Digest = reader.array()?;
-            let issuer = alternatives.iter().find(|issuer| *issuer.id() == id).cloned();
-            let issuer = issuer.ok_or_else(|| reader.malformed("it names an issuer key that was not offered"))?;
-            let key = PublicKey::read::<A>(&mut reader, indices, Origin::Untrusted).await?;
-            keys.push(Shown { issuer, signed: key.signed::<A>(), key });
+            let named = alternatives.iter().find(|acceptable| *acceptable.key.id() == id);
+            let named = named.ok_or_else(|| reader.malformed("it names an issuer key that was not offered"))?;
+            let key = key_form(self.conversation.version).read::<A>(&mut reader, &named.indices).await?;
+            keys.push(Shown { issuer: named.key.clone(), key });
         }
         reader.finish().map(|()| keys)
     }
@@ -97,8 +101,7 @@ impl<C: Curve> ExpectKey<C> {
 
 pub(super) struct Shown<C: Curve> {
     pub(super) issuer: Rc<IssuerKey<C>>,
-    pub(super) key: PublicKey<C>,
-    signed: Vec<Signed<C>>,
+    pub(super) key: ShownKey<C>,
 }
 
 /// The keys are valid points. Their signatures are not yet checked.
@@ -108,18 +111,34 @@ pub struct Presented<C: Curve> {
     pub(super) keys: Vec<Shown<C>>,
 }
 
-async fn all_signed<C: Curve>(logins: &[Presented<C>], rng: &mut Rng) -> Result<bool> {
-    let shown = logins.iter().flat_map(|login| &login.keys);
-    bls::verify(&shown.map(|shown| (&shown.issuer.master().keys, &shown.signed[..])).collect::<Vec<_>>(), rng).await
+impl<C: Curve> Presented<C> {
+    fn equations(&self) -> impl Iterator<Item = Equation<'_, C>> {
+        self.keys.iter().flat_map(|shown| shown.key.equations(shown.issuer.master()))
+    }
+
+    /// Issuers share no verification key, so with one signature from each, coefficients would cost more than they save.
+    async fn is_signed(&self, rng: &mut Rng) -> Result<bool> {
+        let equations: Vec<_> = self.equations().collect();
+        if self.conversation.version == Version::V1 {
+            return bls::all_hold(&equations, rng).await;
+        }
+        for equation in equations {
+            if !equation.holds().await? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
 }
 
 /// Checks the signatures of all these logins in one multi-pairing. If that fails it checks each alone, so that one
 /// bad client fails nobody else.
 pub async fn verify<C: Curve>(logins: Vec<Presented<C>>, rng: &mut Rng) -> Vec<Result<Certified<C>>> {
-    let all_hold = logins.len() > 1 && all_signed(&logins, rng).await == Ok(true);
+    let equations = || logins.iter().flat_map(Presented::equations).collect::<Vec<_>>();
+    let all_hold = logins.len() > 1 && bls::all_hold(&equations(), rng).await == Ok(true);
     let mut results = Vec::new();
     for login in logins {
-        let holds = if all_hold { Ok(true) } else { all_signed(core::slice::from_ref(&login), rng).await };
+        let holds = if all_hold { Ok(true) } else { login.is_signed(rng).await };
         let forged = || Code::PeerMisbehaved.error("The visitor's key is not signed by the issuer");
         results.push(holds.and_then(|holds| holds.then_some(Certified(login)).ok_or_else(forged)));
     }
@@ -129,10 +148,18 @@ pub async fn verify<C: Curve>(logins: Vec<Presented<C>>, rng: &mut Rng) -> Vec<R
 /// Proof that the issuers signed the keys. Only [`verify`] makes one, and nothing is encrypted without one.
 pub struct Certified<C: Curve>(pub(super) Presented<C>);
 
+/// The challenge is sent.
+pub enum Challenged {
+    /// Version 1 waits for a commitment.
+    V1(v1::ExpectCommit),
+    /// Version 2 waits for the last message.
+    V2(v2::ExpectFinish),
+}
+
 impl<C: Curve> Certified<C> {
-    /// The program that has to be garbled. It is compiled again if `compiler` has let it go since the offer.
-    pub async fn program(&self, compiler: &Compiler) -> Result<Rc<Program>> {
-        let Recipe { text, circuits, today, .. } = &self.0.recipe;
+    /// The program for the keys that were shown. It is compiled again if `compiler` has let it go since the offer.
+    async fn program(&self, compiler: &Compiler) -> Result<Rc<Program>> {
+        let Recipe { text, circuits, today } = &self.0.recipe;
         compiler.compile(text, &self.issuers().collect::<Vec<_>>(), circuits, *today).await
     }
 
@@ -141,78 +168,32 @@ impl<C: Curve> Certified<C> {
         self.0.keys.iter().map(|shown| &*shown.issuer)
     }
 
-    /// Encrypts the garbling's labels to the keys.
+    /// Garbles the program for these keys, unless `pool` has a garbling of it, and encrypts the labels to them.
     pub async fn challenge<A: Ase<Curve = C>>(
         self,
-        program: &Program,
-        garbled: Garbled,
-    ) -> Result<(ExpectCommit, Flight)> {
-        let Presented { mut conversation, recipe, keys } = self.0;
-        if garbled.program != recipe.digest || *program.digest() != recipe.digest {
+        compiler: &Compiler,
+        pool: impl FnOnce(&Program) -> Option<Garbled>,
+        rng: &mut Rng,
+    ) -> Result<(Challenged, Flight)> {
+        let program = self.program(compiler).await?;
+        let garbled = match pool(&program) {
+            Some(garbled) => garbled,
+            None => Garbled::new(&program, rng).await,
+        };
+        let Presented { mut conversation, keys, .. } = self.0;
+        if garbled.program != *program.digest() {
             return Err(Code::Internal.error("A garbling was made for another policy"));
         }
         let mut encapsulations = Vec::new();
-        for (place, Shown { issuer, key, .. }) in keys.iter().enumerate() {
-            encapsulations.push(A::encapsulate(issuer.master(), key, &mut garbled.coins(place)).await?);
+        for (place, Shown { issuer, key }) in keys.iter().enumerate() {
+            encapsulations.push(A::encapsulate_shown(issuer.master(), key, &mut garbled.coins(place)).await?);
         }
-        let body = garbled.challenge(program, &conversation.transcript(), &encapsulations);
+        let body = garbled.challenge(conversation.version, &program, &conversation.transcript(), &encapsulations);
         let flight = Flight { message: conversation.seal(Step::Challenge, &body)?, max_next_bytes: sealed_length(32) };
-        Ok((ExpectCommit { conversation, true_labels: garbled.true_labels(), seed: garbled.seed }, flight))
-    }
-}
-
-/// The challenge is sent.
-pub struct ExpectCommit {
-    pub(super) conversation: Conversation,
-    pub(super) seed: Zeroizing<[u8; 32]>,
-    pub(super) true_labels: Zeroizing<Vec<u8>>,
-}
-
-impl ExpectCommit {
-    /// Takes the one commitment, and gives away the seed. From here on anyone can compute the true labels.
-    pub fn open(self, message: &[u8]) -> Result<(ExpectReveal, Flight)> {
-        let Self { mut conversation, seed, true_labels } = self;
-        let transcript = conversation.transcript();
-        let commitment = conversation.open_array(Step::Commit, message)?;
-        let message = conversation.seal(Step::Open, &*seed)?;
-        let flight = Flight { message, max_next_bytes: sealed_length(true_labels.len() + NONCE_BYTES) };
-        Ok((ExpectReveal { conversation, transcript, commitment, true_labels }, flight))
-    }
-}
-
-/// The seed is sent.
-pub struct ExpectReveal {
-    pub(super) conversation: Conversation,
-    /// The transcript as it was before the commitment, which the commitment covers.
-    transcript: Digest,
-    commitment: Digest,
-    true_labels: Zeroizing<Vec<u8>>,
-}
-
-/// Proof that the client knew the true labels before the opening. Only [`ExpectReveal::verify`] makes one.
-struct KnewTrueLabels(());
-
-impl ExpectReveal {
-    /// Ends the login, if the commitment was to the true labels. Returns the accept message too.
-    pub fn accept(mut self, message: &[u8]) -> Result<(SessionSecrets, Vec<u8>)> {
-        let body = self.conversation.open(Step::Reveal, message)?;
-        let proof = self.verify(&body)?;
-        self.admit(proof)
-    }
-
-    fn verify(&self, body: &[u8]) -> Result<KnewTrueLabels> {
-        let (labels, nonce) = body.split_at(body.len().saturating_sub(NONCE_BYTES));
-        if !all_equal(&challenge::commitment(&self.transcript, labels, nonce), &self.commitment) {
-            return Err(Code::PeerMisbehaved.error("The visitor revealed something other than it had committed to"));
-        }
-        if !all_equal(labels, &self.true_labels) {
-            return Err(Code::PeerMisbehaved.error("The visitor did not prove that it meets the policy"));
-        }
-        Ok(KnewTrueLabels(()))
-    }
-
-    fn admit(mut self, _: KnewTrueLabels) -> Result<(SessionSecrets, Vec<u8>)> {
-        let message = self.conversation.seal(Step::Accept, &self.conversation.confirmation())?;
-        Ok((self.conversation.into_secrets(), message))
+        let state = match conversation.version {
+            Version::V1 => Challenged::V1(v1::ExpectCommit::new(conversation, garbled)),
+            Version::V2 => Challenged::V2(v2::ExpectFinish::new(conversation, &garbled.seed)),
+        };
+        Ok((state, flight))
     }
 }

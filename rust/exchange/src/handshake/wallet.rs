@@ -30,6 +30,8 @@ pub struct Selection<A: Ase> {
     pub(super) program: Rc<Program>,
     pub(super) issuers: Vec<Rc<IssuerKey<A::Curve>>>,
     pub(super) keys: Vec<Key<A>>,
+    /// What each key's signatures have yet to be multiplied by. Summing them first makes that one product.
+    pub(super) randomisers: Zeroizing<Vec<ScalarOf<A>>>,
 }
 
 /// Why the client declines. Working out the words takes a time that depends on the values, so it is left for later.
@@ -67,7 +69,7 @@ impl<A: Ase> Wallet<A> {
     /// Unlinks every bit of every credential now, before it is known which will be needed.
     pub async fn unlink_ahead(&mut self) {
         for held in &mut self.0 {
-            held.unlinked = Some(held.credential.key.unlink(&held.randomiser).await);
+            held.unlinked = Some(held.credential.key.unlink_elements(&held.randomiser).await);
         }
     }
 
@@ -163,9 +165,15 @@ async fn select<A: Ase>(set: &[&Held<A>], program: Rc<Program>) -> Result<Select
     for (held, indices) in set.iter().zip(program.indices()) {
         let key = held.unlinked.as_ref().unwrap_or(&held.credential.key).project(indices);
         let key = key.ok_or_else(|| Code::Internal.error("A chosen credential lacks a bit"))?;
-        keys.push(if held.unlinked.is_some() { key } else { key.unlink(&held.randomiser).await });
+        keys.push(if held.unlinked.is_some() { key } else { key.unlink_elements(&held.randomiser).await });
     }
-    Ok(Selection { program, issuers: set.iter().map(|held| held.credential.issuer.clone()).collect(), keys })
+    let issuers = set.iter().map(|held| held.credential.issuer.clone()).collect();
+    Ok(Selection {
+        program,
+        issuers,
+        keys,
+        randomisers: Zeroizing::new(set.iter().map(|held| *held.randomiser).collect()),
+    })
 }
 
 /// Why no set of credentials met the policy, told of the set that lasts longest.

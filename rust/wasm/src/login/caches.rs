@@ -5,9 +5,7 @@ use std::rc::Rc;
 use std::thread::LocalKey;
 
 use abke_circuit::Bristol;
-#[cfg(feature = "login")]
-use abke_exchange::ase::Ibe;
-use abke_exchange::ase::{Ase, Elh};
+use abke_exchange::ase::{Ase, Elh, Ibe};
 use abke_exchange::handshake::Garbled;
 use abke_exchange::{Compiler, Credential, Keyring, Program};
 use abke_policy::login::Circuits;
@@ -29,7 +27,6 @@ thread_local! {
     static KEYRING: Rc<Keyring<SelectedCurve>> = Rc::new(Keyring::new(KEYS_BYTES));
     static COMPILER: Rc<Compiler> = Rc::new(Compiler::new(PROGRAMS_BYTES));
     static ELH_CREDENTIALS: Credentials<Elh<SelectedCurve>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
-    #[cfg(feature = "login")]
     static IBE_CREDENTIALS: Credentials<Ibe<SelectedCurve>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
     static CIRCUITS: RefCell<Cache<Rc<Bristol>>> = const { RefCell::new(Cache::new(CIRCUITS_BYTES)) };
     static POOLS: RefCell<Cache<Pool>> = const { RefCell::new(Cache::new(POOLS_BYTES)) };
@@ -44,7 +41,6 @@ impl LoginScheme for Elh<SelectedCurve> {
     const CREDENTIALS: &LocalKey<Credentials<Self>> = &ELH_CREDENTIALS;
 }
 
-#[cfg(feature = "login")]
 impl LoginScheme for Ibe<SelectedCurve> {
     const CREDENTIALS: &LocalKey<Credentials<Self>> = &IBE_CREDENTIALS;
 }

@@ -1,22 +1,26 @@
 //! The client's steps. Each takes its state from behind the handle, and puts the next one there.
 
 use abke_exchange::ServerKey;
-use abke_exchange::ase::{Elh, Ibe};
-use abke_exchange::handshake::client::{ExpectAccept, ExpectChallenge, ExpectOffer, ExpectOpen, Offered};
-use abke_exchange::handshake::{Flight, Refusal, Wallet};
+use abke_exchange::handshake::client::{Answer, ExpectChallenge, ExpectOffer, Offered};
+use abke_exchange::handshake::v1::{ExpectAccept, ExpectOpen};
+use abke_exchange::handshake::{Flight, Refusal, Version, Wallet};
 use abke_policy::login::Circuits;
-use abke_wire::{Data, Kind, Preamble, Reader, Result, Rng, SchemeId};
+use abke_wire::{Data, Result, Rng};
 
-use super::caches::{self, LoginScheme};
-use super::describe::{describe_flight, describe_secrets};
+use super::caches;
+use super::describe::{describe_flight, describe_secrets, read_version};
 use crate::SelectedCurve;
 use crate::handles::{Handles, out_of_turn};
 
+/// A module has the client of one scheme, so that a page downloads no other.
+#[cfg(not(feature = "ibe"))]
+type Scheme = abke_exchange::ase::Elh<SelectedCurve>;
+#[cfg(feature = "ibe")]
+type Scheme = abke_exchange::ase::Ibe<SelectedCurve>;
+
 /// What the client brings to a login. Nothing looks inside until the visitor has approved.
 struct Belongings {
-    elh: Wallet<Elh<SelectedCurve>>,
-    #[cfg(feature = "login")]
-    ibe: Wallet<Ibe<SelectedCurve>>,
+    wallet: Wallet<Scheme>,
     circuits: Circuits,
 }
 
@@ -25,12 +29,8 @@ enum State {
     Greeted(ExpectOffer, Belongings),
     ReadOffer(Offered, Belongings),
     Declined(Refusal),
-    PresentedElh(ExpectChallenge<Elh<SelectedCurve>>),
-    #[cfg(feature = "login")]
-    PresentedIbe(ExpectChallenge<Ibe<SelectedCurve>>),
-    CommittedElh(ExpectOpen<Elh<SelectedCurve>>),
-    #[cfg(feature = "login")]
-    CommittedIbe(ExpectOpen<Ibe<SelectedCurve>>),
+    Presented(ExpectChallenge<Scheme>),
+    Committed(Box<ExpectOpen<Scheme>>),
     Revealed(ExpectAccept),
 }
 
@@ -46,8 +46,18 @@ fn take(input: &Data) -> Result<State> {
     LOGINS.with(|logins| logins.take(input))
 }
 
-pub fn discard(input: &Data) -> Result<Data> {
-    LOGINS.with(|logins| logins.discard(input))
+pub async fn run(verb: &str, input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> {
+    match verb {
+        "hello" => hello(input, circuits, rng).await,
+        "readOffer" => read_offer(input),
+        "decline" => decline(input),
+        "answer" => answer(input).await,
+        "explain" => explain(input),
+        "prove" => prove(input, rng).await,
+        "reveal" => reveal(input).await,
+        "confirm" => confirm(input),
+        _ => LOGINS.with(|logins| logins.discard(input)),
+    }
 }
 
 /// Keeps the state that a transition gave, and describes the message that goes with it.
@@ -55,12 +65,10 @@ fn advance<Next>(input: &Data, (next, flight): (Next, Flight), state: impl FnOnc
     put(input, state(next)).map(|()| describe_flight(flight, None))
 }
 
-async fn wallet<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Wallet<A>> {
+async fn wallet(input: &Data, rng: &mut Rng) -> Result<Wallet<Scheme>> {
     let mut credentials = Vec::new();
     for stored in input.get("credentials").each(Data::bytes)? {
-        if Preamble::read(&mut Reader::new(stored, "Credential"), Kind::Credential)?.suite == A::SUITE {
-            credentials.push(caches::credential::<A>(stored).await?);
-        }
+        credentials.push(caches::credential(stored).await?);
     }
     let mut wallet = Wallet::new(credentials, rng);
     if input.get("ahead").bool()? {
@@ -69,29 +77,30 @@ async fn wallet<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Wallet<A>
     Ok(wallet)
 }
 
-/// The key shares come from `secret`, so that each curve's module can start the same login.
-pub async fn hello(input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> {
+/// Gives the hello of each version. The key shares come from `secret`, so that each suite's module can start the same login.
+async fn hello(input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> {
     let pinned = input.get("serverKey").optional().map(|key| ServerKey::from_stored(key.bytes()?)).transpose()?;
-    let belongings = Belongings {
-        elh: wallet(input, rng).await?,
-        #[cfg(feature = "login")]
-        ibe: wallet(input, rng).await?,
-        circuits,
-    };
-    let greeting = ExpectOffer::hello(pinned, &mut Rng::from_seed(&input.get("secret").array::<32>()?));
-    advance(input, greeting, |state| State::Greeted(state, belongings))
+    let belongings = Belongings { wallet: wallet(input, rng).await?, circuits };
+    let state = ExpectOffer::new(pinned, &mut Rng::from_seed(&input.get("secret").array::<32>()?));
+    let hello = |version| describe_flight(state.hello(version), Some(("version", (version as usize).into())));
+    let hellos = Data::list(Version::ALL.map(hello));
+    put(input, State::Greeted(state, belongings)).map(|()| hellos)
 }
 
-pub fn read_offer(input: &Data) -> Result<Data> {
+fn read_offer(input: &Data) -> Result<Data> {
     let State::Greeted(state, belongings) = take(input)? else { return Err(out_of_turn()) };
     let (message, audience) = (input.get("message").bytes()?, input.get("audience").text()?);
-    let state = state.read_offer(message, audience, input.get("now").integer()?)?;
+    let state = state.read_offer(read_version(input)?, message, audience, input.get("now").integer()?)?;
     let offer = state.offer();
     let description = Data::record([
         ("curve", offer.suite.curve.name().into()),
+        ("scheme", offer.suite.scheme.name().into()),
         ("issuers", Data::list(offer.issuers.iter().map(|issuer| issuer.name.as_str()))),
+        ("keyIds", Data::list(offer.issuers.iter().map(|issuer| Data::list(issuer.key_ids.iter().copied())))),
         ("policy", offer.policy.as_str().into()),
-        ("unreadable", offer.check_policy().err().into()),
+        ("audiences", Data::list(offer.audiences.iter().map(String::as_str))),
+        ("pages", Data::list(offer.extensions.pages.iter().map(String::as_str))),
+        ("unreadable", offer.check_readable().err().into()),
     ]);
     put(input, State::ReadOffer(state, belongings)).map(|()| description)
 }
@@ -101,62 +110,42 @@ fn describe_decline(state: Offered) -> Result<Data> {
 }
 
 /// The visitor did not approve.
-pub fn decline(input: &Data) -> Result<Data> {
+fn decline(input: &Data) -> Result<Data> {
     let State::ReadOffer(state, _) = take(input)? else { return Err(out_of_turn()) };
     describe_decline(state)
 }
 
 /// The visitor approved.
-pub async fn answer(input: &Data) -> Result<Data> {
+async fn answer(input: &Data) -> Result<Data> {
     let State::ReadOffer(state, belongings) = take(input)? else { return Err(out_of_turn()) };
-    match state.offer().suite.scheme {
-        #[cfg(feature = "login")]
-        SchemeId::Ibe => answer_from(belongings.ibe, &belongings.circuits, state, input, State::PresentedIbe).await,
-        // A module without IBE finds that no ELH credential fits an IBE offer, and declines as for any other.
-        _ => answer_from(belongings.elh, &belongings.circuits, state, input, State::PresentedElh).await,
-    }
-}
-
-async fn answer_from<A: LoginScheme>(
-    wallet: Wallet<A>,
-    circuits: &Circuits,
-    state: Offered,
-    input: &Data,
-    presented: fn(ExpectChallenge<A>) -> State,
-) -> Result<Data> {
-    match wallet.choose(state.offer(), circuits, &caches::compiler()).await {
-        Ok(selection) => advance(input, state.present(selection)?, presented),
+    match belongings.wallet.choose(state.offer(), &belongings.circuits, &caches::compiler()).await {
+        Ok(selection) => advance(input, state.present(selection).await?, State::Presented),
         Err(refusal) => put(input, State::Declined(refusal)).and_then(|()| describe_decline(state)),
     }
 }
 
-pub fn explain(input: &Data) -> Result<Data> {
+fn explain(input: &Data) -> Result<Data> {
     let State::Declined(refusal) = take(input)? else { return Err(out_of_turn()) };
     Ok(refusal.explain().into())
 }
 
-pub async fn commit(input: &Data, rng: &mut Rng) -> Result<Data> {
-    let challenge = input.get("message").bytes()?;
-    match take(input)? {
-        State::PresentedElh(state) => advance(input, state.commit(challenge, rng).await?, State::CommittedElh),
-        #[cfg(feature = "login")]
-        State::PresentedIbe(state) => advance(input, state.commit(challenge, rng).await?, State::CommittedIbe),
-        _ => Err(out_of_turn()),
+/// Answers the challenge. In version 2 that ends the login, and the secrets come with the message.
+async fn prove(input: &Data, rng: &mut Rng) -> Result<Data> {
+    let State::Presented(state) = take(input)? else { return Err(out_of_turn()) };
+    match state.answer(input.get("message").bytes()?, rng).await? {
+        Answer::Commit(next, flight) => advance(input, (next, flight), State::Committed),
+        Answer::Finish(secrets, message) => {
+            Ok(Data::record([("message", message.into()), ("secrets", describe_secrets(&secrets))]))
+        }
     }
 }
 
-pub async fn reveal(input: &Data) -> Result<Data> {
-    let opening = input.get("message").bytes()?;
-    let revealed = match take(input)? {
-        State::CommittedElh(state) => state.reveal(opening).await?,
-        #[cfg(feature = "login")]
-        State::CommittedIbe(state) => state.reveal(opening).await?,
-        _ => return Err(out_of_turn()),
-    };
-    advance(input, revealed, State::Revealed)
+async fn reveal(input: &Data) -> Result<Data> {
+    let State::Committed(state) = take(input)? else { return Err(out_of_turn()) };
+    advance(input, state.reveal(input.get("message").bytes()?).await?, State::Revealed)
 }
 
-pub fn finish(input: &Data) -> Result<Data> {
+fn confirm(input: &Data) -> Result<Data> {
     let State::Revealed(state) = take(input)? else { return Err(out_of_turn()) };
-    Ok(describe_secrets(&state.finish(input.get("message").bytes()?)?))
+    Ok(describe_secrets(&state.confirm(input.get("message").bytes()?)?))
 }

@@ -1,8 +1,14 @@
-//! Messages, secrets and server keys, as TypeScript receives them.
+//! Messages, secrets and server keys, as TypeScript receives them, and versions as it names them.
 
-use abke_exchange::handshake::{Flight, SessionSecrets};
+use abke_exchange::handshake::{Flight, SessionSecrets, Version};
 use abke_exchange::{ServerIdentity, ServerKey};
-use abke_wire::Data;
+use abke_wire::{Code, Data, Result};
+
+pub fn read_version(input: &Data) -> Result<Version> {
+    let number = input.get("version").integer()?;
+    let known = Version::ALL.into_iter().find(|&version| version as i64 == number);
+    known.ok_or_else(|| Code::UnsupportedVersion.error(format!("The handshake has no version {number}")))
+}
 
 pub fn describe_server_key(key: &ServerKey) -> Data {
     Data::record([("bytes", key.to_stored().into())])

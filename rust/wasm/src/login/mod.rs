@@ -1,11 +1,12 @@
 //! The `login.*` operations. `ts/engine/operations/login.ts` is the other end.
 //!
-//! A `visitor` module has only what a page needs to hold an ELH credential and log in with it. A `login` module adds
-//! issuers, servers and IBE.
+//! A `visitor` module has only what a page needs to hold an ELH credential and log in with it, and an `ibe` module the
+//! same for IBE. A `login` module has issuers and servers of both schemes, and no client.
 
 #![cfg_attr(not(feature = "login"), allow(dead_code, unused))]
 
 mod caches;
+#[cfg(any(feature = "ibe", not(feature = "login")))]
 mod client;
 mod describe;
 mod issuance;
@@ -40,8 +41,11 @@ pub async fn run(verb: &str, scheme: &str, input: &Data, rng: &mut Rng) -> Resul
 
         #[cfg(feature = "login")]
         "offerBlind" => issuance::offer_blind(input, rng),
+        #[cfg(any(feature = "login", not(feature = "ibe")))]
         "loadHolderSecret" => issuance::load_holder_secret(input, rng),
+        #[cfg(any(feature = "login", not(feature = "ibe")))]
         "readOfferBlind" => issuance::read_offer_blind(input),
+        #[cfg(any(feature = "login", not(feature = "ibe")))]
         "requestBlind" => issuance::request_blind(input, rng).await,
         #[cfg(feature = "login")]
         "checkBlind" => issuance::check_blind(input).await,
@@ -49,17 +53,13 @@ pub async fn run(verb: &str, scheme: &str, input: &Data, rng: &mut Rng) -> Resul
         "signBlind" => issuance::sign_blind(input).await,
         #[cfg(feature = "login")]
         "discardBlind" => issuance::discard_blind(input),
+        #[cfg(any(feature = "login", not(feature = "ibe")))]
         "finishBlind" => issuance::finish_blind(input, rng).await,
 
-        "hello" => client::hello(input, circuits, rng).await,
-        "readOffer" => client::read_offer(input),
-        "decline" => client::decline(input),
-        "answer" => client::answer(input).await,
-        "explain" => client::explain(input),
-        "commit" => client::commit(input, rng).await,
-        "reveal" => client::reveal(input).await,
-        "finish" => client::finish(input),
-        "discardClient" => client::discard(input),
+        #[cfg(any(feature = "ibe", not(feature = "login")))]
+        "hello" | "readOffer" | "decline" | "answer" | "explain" | "prove" | "reveal" | "confirm" | "discardClient" => {
+            client::run(verb, input, circuits, rng).await
+        }
 
         #[cfg(feature = "login")]
         "open" => server::open(input),
@@ -69,8 +69,9 @@ pub async fn run(verb: &str, scheme: &str, input: &Data, rng: &mut Rng) -> Resul
         "discardServer" => server::discard(input),
 
         _ => match scheme {
+            #[cfg(any(feature = "login", not(feature = "ibe")))]
             "elh" => run_in::<Elh<SelectedCurve>>(verb, input, &circuits, rng).await,
-            #[cfg(feature = "login")]
+            #[cfg(any(feature = "login", feature = "ibe"))]
             "ibe" => run_in::<Ibe<SelectedCurve>>(verb, input, &circuits, rng).await,
             _ => Err(Code::Malformed.error("The data is damaged: it names a scheme that is not one for logins")),
         },

@@ -1,20 +1,21 @@
 //! The server's steps, and the work that it can do ahead of them.
 
 use abke_exchange::ServerIdentity;
-use abke_exchange::handshake::server::{self, Certified, ExpectCommit, ExpectKey, ExpectReveal, Greeted, Presented};
-use abke_exchange::handshake::{Demand, Garbled, Issuers};
+use abke_exchange::handshake::server::{self, Certified, Challenged, ExpectKey, Greeted, Presented};
+use abke_exchange::handshake::v1::ExpectReveal;
+use abke_exchange::handshake::{Demand, Garbled, Issuers, Terms};
 use abke_policy::login::Circuits;
 use abke_wire::{Data, Result, Rng};
 
 use super::caches::{self, LoginScheme};
-use super::describe::{describe_flight, describe_secrets};
+use super::describe::{describe_flight, describe_secrets, read_version};
 use crate::SelectedCurve;
 use crate::handles::{Handles, out_of_turn};
 
 /// What the server has sent last.
 enum State {
     Offer(ExpectKey<SelectedCurve>),
-    Challenge(ExpectCommit),
+    Challenge(Challenged),
     Opening(ExpectReveal),
 }
 
@@ -39,9 +40,19 @@ pub fn issuers<A: LoginScheme>(input: &Data) -> Result<Issuers<SelectedCurve>> {
 }
 
 async fn demand(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circuits) -> Result<Demand<SelectedCurve>> {
-    let audiences = input.get("audiences").optional().map(|list| list.each(|origin| origin.text().map(String::from)));
-    let (policy, now) = (input.get("policy").text()?, input.get("now").integer()?);
-    Demand::new(issuers, policy, circuits, audiences.transpose()?.unwrap_or_default(), now, &caches::compiler()).await
+    let origins = |name| match input.get(name).optional() {
+        Some(list) => list.each(|origin| origin.text().map(String::from)),
+        None => Ok(Vec::new()),
+    };
+    let terms = Terms {
+        version: read_version(input)?,
+        policy: input.get("policy").text()?,
+        circuits,
+        audiences: origins("audiences")?,
+        pages: origins("pages")?,
+        now: input.get("now").integer()?,
+    };
+    Demand::new(issuers, terms, &caches::compiler()).await
 }
 
 pub async fn cost(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circuits) -> Result<Data> {
@@ -77,7 +88,7 @@ pub async fn garble_ahead(
 }
 
 pub async fn offer<A: LoginScheme>(input: &Data, circuits: &Circuits, rng: &mut Rng) -> Result<Data> {
-    let greeted = Greeted::new(input.get("message").bytes()?, rng)?;
+    let greeted = Greeted::new(read_version(input)?, input.get("message").bytes()?, rng)?;
     let identity = input.get("identity").optional().map(|key| ServerIdentity::from_stored(key.bytes()?)).transpose()?;
     let demand = demand(issuers::<A>(input)?, input, circuits).await?;
     let about = [("policy", demand.offer().policy.as_str().into()), ("ambiguity", demand.ambiguity().into())];
@@ -98,12 +109,7 @@ async fn challenge_one<A: LoginScheme>(
     let keys = keys?;
     let used = keys.issuers().map(|key| Data::record([("name", key.name().into()), ("keyId", (*key.id()).into())]));
     let used = Data::list(used);
-    let program = keys.program(&caches::compiler()).await?;
-    let garbled = match caches::take_from_pool(&program) {
-        Some(garbled) => garbled,
-        None => Garbled::new(&program, rng).await,
-    };
-    let (state, flight) = keys.challenge::<A>(&program, garbled).await?;
+    let (state, flight) = keys.challenge::<A>(&caches::compiler(), caches::take_from_pool, rng).await?;
     put(login, State::Challenge(state)).map(|()| describe_flight(flight, Some(("issuerKeys", used))))
 }
 
@@ -129,13 +135,18 @@ pub async fn challenge<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Da
 }
 
 pub fn open(input: &Data) -> Result<Data> {
-    let State::Challenge(state) = take(input)? else { return Err(out_of_turn()) };
+    let State::Challenge(Challenged::V1(state)) = take(input)? else { return Err(out_of_turn()) };
     let (state, flight) = state.open(input.get("message").bytes()?)?;
     put(input, State::Opening(state)).map(|()| describe_flight(flight, None))
 }
 
+/// Takes the client's last message. Only version 1 answers it.
 pub fn accept(input: &Data) -> Result<Data> {
-    let State::Opening(state) = take(input)? else { return Err(out_of_turn()) };
-    let (secrets, accept) = state.accept(input.get("message").bytes()?)?;
+    let message = input.get("message").bytes()?;
+    let (secrets, accept) = match take(input)? {
+        State::Challenge(Challenged::V2(state)) => (state.accept(message)?, None),
+        State::Opening(state) => state.accept(message).map(|(secrets, accept)| (secrets, Some(accept)))?,
+        _ => return Err(out_of_turn()),
+    };
     Ok(Data::record([("accept", accept.into()), ("secrets", describe_secrets(&secrets))]))
 }

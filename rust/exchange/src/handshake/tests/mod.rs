@@ -1,42 +1,82 @@
 //! Whole logins, with either side free to cheat.
 
+/// As `suites`, for an `async fn<A: Ase>(version: Version)`, in each version.
+macro_rules! logins {
+    ($($test:ident),* $(,)? $(; $($sampled:ident),* $(,)?)?) => {
+        mod version_1 { logins!(@in V1: $($test),* ; $($($sampled),*)?); }
+        mod version_2 { logins!(@in V2: $($test),* ; $($($sampled),*)?); }
+    };
+    (@in $version:ident: $($test:ident),* ; $($sampled:ident),*) => {
+        $(logins!(@bind $version $test);)*
+        $(logins!(@bind $version $sampled);)*
+        crate::tests::suites!($($test),* ; $($sampled),*);
+    };
+    (@bind $version:ident $test:ident) => {
+        async fn $test<A: crate::ase::Ase>() {
+            super::$test::<A>(crate::handshake::Version::$version).await;
+        }
+    };
+}
+
 mod cheating_clients;
 mod cheating_servers;
+mod extensions;
 mod garbage;
 mod honest;
 mod several_issuers;
+mod summed;
 mod transcripts;
 
 use std::rc::Rc;
 
+use abke_curves::Scalar;
 use abke_policy::login::Circuits;
 use abke_wire::{Result, Rng};
 
-use super::client::{ExpectChallenge, ExpectOffer, Offered};
+use super::challenge::Seed;
+use super::client::{Answer, ExpectChallenge, ExpectOffer, Offered};
 use super::conversation::{Conversation, Step};
-use super::server::{self, Certified, ExpectCommit, ExpectKey, Greeted};
-use super::{Demand, Garbled, Issuers, Refusal, Selection, SessionSecrets, Wallet, challenge};
+use super::server::{self, Certified, Challenged, ExpectKey, Greeted};
+use super::{Demand, Garbled, Issuers, Refusal, Selection, SessionSecrets, Terms, Version, Wallet, challenge, v1, v2};
 use crate::ase::{Ase, Key};
 use crate::tests::{NOW, rng};
 use crate::{Compiler, Credential, Issuer, IssuerKey, Program, ServerIdentity};
 
 const AUDIENCE: &str = "wss://chat.example";
 
+fn in_each_version(test: impl AsyncFn(Version)) {
+    Version::ALL.into_iter().for_each(|version| abke_wire::block_on(test(version)));
+}
+
 /// A server with one policy, and the steps of a login to it.
 struct Site<A: Ase> {
+    version: Version,
     keys: Vec<Rc<IssuerKey<A::Curve>>>,
     policy: &'static str,
+    pages: Vec<String>,
     identity: Option<ServerIdentity>,
     compiler: Compiler,
     rng: Rng,
+    /// That of the latest challenge.
+    seed: Seed,
     /// Each message so far, as sent.
     traffic: Vec<Vec<u8>>,
 }
 
 impl<A: Ase> Site<A> {
-    fn new(issuers: &[&Issuer<A>], policy: &'static str) -> Self {
+    fn new(version: Version, issuers: &[&Issuer<A>], policy: &'static str) -> Self {
         let keys = issuers.iter().map(|issuer| issuer.key().clone()).collect();
-        Self { keys, policy, identity: None, compiler: Compiler::new(1 << 26), rng: rng(policy), traffic: Vec::new() }
+        Self {
+            version,
+            keys,
+            policy,
+            seed: [0; 32],
+            pages: Vec::new(),
+            identity: None,
+            compiler: Compiler::new(1 << 26),
+            rng: rng(policy),
+            traffic: Vec::new(),
+        }
     }
 
     fn send(&mut self, message: Vec<u8>, max_bytes: usize) -> Vec<u8> {
@@ -46,8 +86,16 @@ impl<A: Ase> Site<A> {
     }
 
     async fn demand(&self) -> Demand<A::Curve> {
-        let (issuers, audiences) = (Issuers::new(self.keys.clone()).unwrap(), vec![AUDIENCE.to_owned()]);
-        Demand::new(issuers, self.policy, &Circuits::default(), audiences, NOW, &self.compiler).await.unwrap()
+        let (circuits, audiences) = (&Circuits::default(), vec![AUDIENCE.to_owned()]);
+        let terms = Terms {
+            version: self.version,
+            policy: self.policy,
+            circuits,
+            audiences,
+            pages: self.pages.clone(),
+            now: NOW,
+        };
+        Demand::new(Issuers::new(self.keys.clone()).unwrap(), terms, &self.compiler).await.unwrap()
     }
 
     async fn program(&self) -> Rc<Program> {
@@ -55,15 +103,19 @@ impl<A: Ase> Site<A> {
     }
 
     fn answer_hello(&mut self, hello: &[u8], demand: Demand<A::Curve>) -> (ExpectKey<A::Curve>, super::Flight) {
-        Greeted::new(hello, &mut self.rng).unwrap().offer::<A>(demand, self.identity.as_ref()).unwrap()
+        Greeted::new(self.version, hello, &mut self.rng).unwrap().offer::<A>(demand, self.identity.as_ref()).unwrap()
     }
 
     /// Both sides after the offer.
     async fn offered(&mut self) -> (Offered, ExpectKey<A::Curve>) {
-        let (client, hello) = ExpectOffer::hello(self.identity.as_ref().map(ServerIdentity::public_key), &mut self.rng);
+        let client = ExpectOffer::new(self.identity.as_ref().map(ServerIdentity::public_key), &mut self.rng);
+        let hello = client.hello(self.version);
         let message = self.send(hello.message, super::HELLO_BYTES);
         let (server, offer) = self.answer_hello(&message, self.demand().await);
-        (client.read_offer(&self.send(offer.message, hello.max_next_bytes), AUDIENCE, NOW).unwrap(), server)
+        (
+            client.read_offer(self.version, &self.send(offer.message, hello.max_next_bytes), AUDIENCE, NOW).unwrap(),
+            server,
+        )
     }
 
     async fn choose(&mut self, client: &Offered, credentials: &[&Rc<Credential<A>>]) -> Result<Selection<A>> {
@@ -73,33 +125,35 @@ impl<A: Ase> Site<A> {
 
     /// What a client shows that does not ask whether its keys meet the policy.
     async fn force(&mut self, credentials: &[&Credential<A>]) -> Selection<A> {
-        let (program, randomiser) = (self.program().await, abke_curves::Scalar::random(&mut self.rng));
+        let (program, randomiser) = (self.program().await, Scalar::random(&mut self.rng));
         let mut keys = Vec::new();
         for (credential, indices) in credentials.iter().zip(program.indices()) {
             keys.push(credential.key.project(indices).unwrap().unlink(&randomiser).await);
         }
-        Selection { program, issuers: credentials.iter().map(|credential| credential.issuer.clone()).collect(), keys }
+        let issuers = credentials.iter().map(|credential| credential.issuer.clone()).collect();
+        Selection { program, issuers, randomisers: vec![Scalar::ONE; keys.len()].into(), keys }
     }
 
     async fn certify(&mut self, server: ExpectKey<A::Curve>, message: &[u8]) -> Result<Certified<A::Curve>> {
         server::verify(vec![server.read_keys::<A>(message).await?], &mut self.rng).await.remove(0)
     }
 
-    async fn challenge(&mut self, server: ExpectKey<A::Curve>, message: &[u8]) -> Result<(ExpectCommit, Vec<u8>)> {
+    async fn challenge(&mut self, server: ExpectKey<A::Curve>, message: &[u8]) -> Result<(Challenged, Vec<u8>)> {
         let certified = self.certify(server, message).await?;
-        let program = certified.program(&self.compiler).await?;
-        let garbled = Garbled::new(&program, &mut self.rng).await;
-        certified.challenge::<A>(&program, garbled).await.map(|(server, flight)| (server, flight.message))
+        self.seed = self.rng.bytes();
+        let pool = |program: &Program| Some(abke_wire::block_on(Garbled::from_seed(program, &self.seed)));
+        let (server, flight) = certified.challenge::<A>(&self.compiler, pool, &mut self.rng).await?;
+        Ok((server, flight.message))
     }
 
     /// Both sides after an honest client's key message, and the challenge that an honest server answers with.
     async fn challenged(
         &mut self,
         credentials: &[&Rc<Credential<A>>],
-    ) -> Result<(ExpectChallenge<A>, ExpectCommit, Vec<u8>)> {
+    ) -> Result<(ExpectChallenge<A>, Challenged, Vec<u8>)> {
         let (client, server) = self.offered().await;
         let selection = self.choose(&client, credentials).await?;
-        let (client, key) = client.present(selection)?;
+        let (client, key) = client.present(selection).await?;
         let message = self.send(key.message, usize::MAX);
         let (server, challenge) = self.challenge(server, &message).await?;
         assert_eq!(challenge.len(), key.max_next_bytes);
@@ -109,21 +163,27 @@ impl<A: Ase> Site<A> {
     /// An honest login. Returns the client's secrets, then the server's.
     async fn login(&mut self, credentials: &[&Rc<Credential<A>>]) -> Result<[SessionSecrets; 2]> {
         let (client, server, challenge) = self.challenged(credentials).await?;
-        let (client, commit) = client.commit(&challenge, &mut self.rng).await?;
+        let (client, commit, server) = match (client.answer(&challenge, &mut self.rng).await?, server) {
+            (Answer::Commit(client, commit), Challenged::V1(server)) => (client, commit, server),
+            (Answer::Finish(secrets, finish), Challenged::V2(server)) => {
+                return Ok([secrets, server.accept(&self.send(finish, usize::MAX))?]);
+            }
+            _ => panic!("the two sides are in different versions"),
+        };
         let (server, open) = server.open(&self.send(commit.message, usize::MAX))?;
         let (client, reveal) = client.reveal(&self.send(open.message, commit.max_next_bytes)).await?;
         let (secrets, accept) = server.accept(&self.send(reveal.message, open.max_next_bytes))?;
-        Ok([client.finish(&self.send(accept, reveal.max_next_bytes))?, secrets])
+        Ok([client.confirm(&self.send(accept, reveal.max_next_bytes))?, secrets])
     }
 
     /// Shows any keys at all, and stops with the challenge in hand.
     async fn cheat(&mut self, selection: Selection<A>) -> Result<Cheat<A>> {
         let (client, server) = self.offered().await;
-        let (ExpectChallenge { mut conversation, program, keys, .. }, key) = client.present(selection)?;
+        let (ExpectChallenge { mut conversation, program, keys, .. }, key) = client.present(selection).await?;
         let (server, message) = self.challenge(server, &key.message).await?;
         let transcript = conversation.transcript();
         let challenge = conversation.open(Step::Challenge, &message)?;
-        Ok(Cheat { conversation, program, keys, transcript, challenge, server })
+        Ok(Cheat { conversation, program, keys, transcript, challenge, server, seed: self.seed })
     }
 
     /// Whether the server admits a client that shows these keys, and reveals whatever labels they lead to.
@@ -142,24 +202,40 @@ struct Cheat<A: Ase> {
     /// As it was before the challenge.
     transcript: abke_wire::Digest,
     challenge: Vec<u8>,
-    server: ExpectCommit,
+    server: Challenged,
+    /// The server's, for a test to compare with.
+    seed: Seed,
 }
 
 impl<A: Ase> Cheat<A> {
     async fn evaluate(&self) -> Vec<u8> {
-        challenge::evaluate(&self.program, &self.transcript, &self.keys, &self.challenge).await.unwrap().labels.to_vec()
+        challenge::evaluate(self.conversation.version, &self.program, &self.transcript, &self.keys, &self.challenge)
+            .await
+            .unwrap()
+            .labels
+            .to_vec()
     }
 
-    /// Commits to these labels, and reveals them.
+    /// Answers the challenge as if these labels were the true ones.
     fn prove(self, labels: &[u8]) -> Result<()> {
-        let commitment = challenge::commitment(&self.conversation.transcript(), labels, &[0; 32]);
-        self.reveal(&commitment, labels)
+        let transcript = self.conversation.transcript();
+        if self.conversation.version == Version::V1 {
+            return self.reveal(&v1::commitment(&transcript, labels, &[0; 32]), labels);
+        }
+        let seed = challenge::mask_seed(&self.transcript, labels, self.challenge.last_chunk().unwrap());
+        self.finish(&v2::proof(&transcript, &seed))
     }
 
     fn reveal(mut self, commitment: &[u8], labels: &[u8]) -> Result<()> {
-        let (server, open) = self.server.open(&self.conversation.seal(Step::Commit, commitment)?)?;
+        let Challenged::V1(server) = self.server else { panic!("only version 1 has a reveal") };
+        let (server, open) = server.open(&self.conversation.seal(Step::Commit, commitment)?)?;
         self.conversation.open(Step::Open, &open.message)?;
         server.accept(&self.conversation.seal(Step::Reveal, &[labels, &[0; 32]].concat())?).map(drop)
+    }
+
+    fn finish(mut self, body: &[u8]) -> Result<()> {
+        let Challenged::V2(server) = self.server else { panic!("only version 2 has a finish") };
+        server.accept(&self.conversation.seal(Step::Finish, body)?).map(drop)
     }
 }
 

@@ -7,12 +7,13 @@ use abke_wire::{Code, Reader, Rng, Writer, block_on};
 use serde_json::{Value, json};
 use subtle::Choice;
 
-use super::{Cheat, Site, bit_of, splice};
+use super::{Cheat, Site, bit_of, in_each_version, splice};
 use crate::ase::{Ase, Bits, Elh, ElhSecret, G1, Ibe, Key, Pads, PublicKey, SealedLabels};
-use crate::tests::{assert_fails, issue, issuer, rng, statement, suites};
+use crate::handshake::Version;
+use crate::tests::{assert_fails, issue, issuer, rng, statement};
 use crate::{Credential, Issuer, Origin, link_digest};
 
-suites!(
+logins!(
     only_credentials_with_one_link_are_chosen,
     two_subjects_cannot_pool_credentials,
     unlinked_or_delegated_credentials_cannot_be_forced,
@@ -34,16 +35,16 @@ async fn linked<A: Ase>(
     Rc::new(issuer.issue(statement(issuer, values, link), rng).await.unwrap())
 }
 
-async fn linked_credentials_log_in<A: Ase>() {
+async fn linked_credentials_log_in<A: Ase>(version: Version) {
     let rng = &mut rng("linked");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
     let student = linked(&uni, json!({ "student": true }), "alice", "1", rng).await;
-    Site::new(&[&uni, &gov], POLICY).login(&[&student, &adult]).await.unwrap();
-    Site::new(&[&uni, &gov], "uni.student").login(&[&student]).await.unwrap();
+    Site::new(version, &[&uni, &gov], POLICY).login(&[&student, &adult]).await.unwrap();
+    Site::new(version, &[&uni, &gov], "uni.student").login(&[&student]).await.unwrap();
 }
 
-async fn only_credentials_with_one_link_are_chosen<A: Ase>() {
+async fn only_credentials_with_one_link_are_chosen<A: Ase>(version: Version) {
     let rng = &mut rng("links");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
@@ -55,7 +56,7 @@ async fn only_credentials_with_one_link_are_chosen<A: Ase>() {
     let student = linked(&uni, json!({ "student": true }), "alice", "1", rng).await;
     let delegate = Rc::new(student.delegate(&["student"], rng).await.unwrap());
 
-    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let mut site = Site::new(version, &[&gov, &uni], POLICY);
     let (client, _) = site.offered().await;
     for other in others.iter().chain([&delegate]) {
         assert_fails(site.choose(&client, &[&adult, other]).await, Code::NotSatisfied, "one link");
@@ -65,12 +66,12 @@ async fn only_credentials_with_one_link_are_chosen<A: Ase>() {
     assert!(site.choose(&client, &[&others[0], &unlinked, &adult, &others[1], &student]).await.is_ok());
 }
 
-async fn two_subjects_cannot_pool_credentials<A: Ase>() {
+async fn two_subjects_cannot_pool_credentials<A: Ase>(version: Version) {
     let rng = &mut rng("pool");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
     let student = linked(&uni, json!({ "student": true }), "bob", "1", rng).await;
-    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let mut site = Site::new(version, &[&gov, &uni], POLICY);
     let selection = site.force(&[&adult, &student]).await;
     let words = if A::HAS_SERIAL { "did not prove" } else { "not linked" };
     assert_fails(site.admits(selection).await, Code::PeerMisbehaved, words);
@@ -94,7 +95,7 @@ async fn stretch<A: Ase>(key: &Key<A>, donor: &Key<A>, indices: &[usize]) -> Key
 }
 
 /// The client skips its own check of the links. It also has the linked credentials, to borrow serials from.
-async fn unlinked_or_delegated_credentials_cannot_be_forced<A: Ase>() {
+async fn unlinked_or_delegated_credentials_cannot_be_forced<A: Ase>(version: Version) {
     let rng = &mut rng("forced");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let adult = linked(&gov, json!({ "adult": true }), "alice", "1", rng).await;
@@ -104,7 +105,7 @@ async fn unlinked_or_delegated_credentials_cannot_be_forced<A: Ase>() {
     let delegated_adult = adult.delegate(&["adult"], rng).await.unwrap();
     let delegated_student = student.delegate(&["student"], rng).await.unwrap();
 
-    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let mut site = Site::new(version, &[&gov, &uni], POLICY);
     let mut force = async |shown: [&Credential<A>; 2]| {
         let (mut selection, randomiser) = (site.force(&[&adult, &student]).await, abke_curves::Scalar::random(rng));
         for (place, donor) in [&adult, &student].into_iter().enumerate() {
@@ -128,11 +129,11 @@ async fn unlinked_or_delegated_credentials_cannot_be_forced<A: Ase>() {
 
 /// A dishonest issuer can certify a copy of another's elements. If both keys were encrypted to with the same coins,
 /// what one header gave away would hold for the other.
-async fn each_credential_has_coins_of_its_own<A: Ase>() {
+async fn each_credential_has_coins_of_its_own<A: Ase>(version: Version) {
     let (gov, uni) = (issuer::<A>("gov", &mut rng("gov")).await, issuer::<A>("uni", &mut rng("uni")).await);
     let adult = linked(&gov, json!({ "adult": true }), "alice", "1", &mut rng("same")).await;
     let student = linked(&uni, json!({ "student": true }), "alice", "1", &mut rng("same")).await;
-    let mut site = Site::new(&[&gov, &uni], POLICY);
+    let mut site = Site::new(version, &[&gov, &uni], POLICY);
     let selection = site.force(&[&adult, &student]).await;
     assert_eq!(selection.keys[0].public.elements[0], selection.keys[1].public.elements[0]);
 
@@ -142,12 +143,12 @@ async fn each_credential_has_coins_of_its_own<A: Ase>() {
 }
 
 /// The ledger allows one credential for each link, so a second has another epoch.
-async fn one_subject_cannot_mix_two_from_one_issuer<A: Ase>() {
+async fn one_subject_cannot_mix_two_from_one_issuer<A: Ase>(version: Version) {
     let rng = &mut rng("epochs");
     let gov = issuer::<A>("gov", rng).await;
     let old = linked(&gov, json!({ "student": true }), "alice", "1", rng).await;
     let new = linked(&gov, json!({ "adult": true }), "alice", "2", rng).await;
-    let mut site = Site::new(&[&gov], "adult and student");
+    let mut site = Site::new(version, &[&gov], "adult and student");
     let mut selection = site.force(&[&new]).await;
     let key = splice(&new.key, &old.key, bit_of(&gov, "student")).await;
     selection.keys = vec![key.project(&selection.program.indices()[0]).unwrap()];
@@ -158,12 +159,12 @@ async fn one_subject_cannot_mix_two_from_one_issuer<A: Ase>() {
 /// the 0 bits of the first and the 1 bits of the second.
 #[test]
 fn two_credentials_under_one_u_would_mix() {
-    block_on(async {
+    in_each_version(async |version| {
         let rng = &mut rng("one u");
         let gov = issuer::<Elh<Bls12_381>>("gov", rng).await;
         let old = linked(&gov, json!({}), "alice", "1", rng).await;
         let new = linked(&gov, json!({ "adult": true, "student": true }), "alice", "1", rng).await;
-        let mut site = Site::new(&[&gov], "adult and not student");
+        let mut site = Site::new(version, &[&gov], "adult and not student");
         let mut selection = site.force(&[&new]).await;
 
         let zeros = new.key.public.indices.iter().filter(|&&index| !new.bit(index) || index == bit_of(&gov, "student"));
@@ -180,14 +181,14 @@ fn two_credentials_under_one_u_would_mix() {
 /// Two issuers who kept their z would look for z₂·Z₁ = z₁·Z₂, which a common randomiser preserves.
 #[test]
 fn ibe_keys_are_unlinked_apart() {
-    block_on(async {
+    in_each_version(async |version| {
         type A = Ibe<Bls12_381>;
         let (gov, uni) = (issuer::<A>("gov", &mut rng("gov")).await, issuer::<A>("uni", &mut rng("uni")).await);
         let adult = linked(&gov, json!({ "adult": true }), "alice", "1", &mut rng("one z")).await;
         let student = linked(&uni, json!({ "student": true }), "alice", "1", &mut rng("one z")).await;
         assert_eq!(adult.key.public.elements, student.key.public.elements);
 
-        let mut site = Site::new(&[&gov, &uni], POLICY);
+        let mut site = Site::new(version, &[&gov, &uni], POLICY);
         let (client, _) = site.offered().await;
         let keys = site.choose(&client, &[&adult, &student]).await.unwrap().keys;
         assert_ne!(keys[0].public.elements, keys[1].public.elements);
@@ -249,7 +250,7 @@ async fn open_groups<A: Ase>(cheat: &Cheat<A>, keys: [&Key<A>; 2]) -> Vec<Opened
 
 /// The holder of gov's secret key is no student. It learns the offset of each group that reads gov, and tries to turn
 /// its `student` label over with that, or with what the two groups' ciphertexts of that bit XOR to.
-async fn one_issuer_cannot_speak_for_another<A: Forger>() {
+async fn one_issuer_cannot_speak_for_another<A: Forger>(version: Version) {
     let rng = &mut rng("rogue");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let link = link_digest(&["eu", "mallory", "1"]);
@@ -260,7 +261,7 @@ async fn one_issuer_cannot_speak_for_another<A: Forger>() {
     });
     let forged = A::both_ways(&gov, bits, &link).await;
 
-    let mut site = Site::new(&[&gov, &uni], "uni.student and (gov.adult or uni.student)");
+    let mut site = Site::new(version, &[&gov, &uni], "uni.student and (gov.adult or uni.student)");
     let program = site.program().await;
     let student_wire = |group: usize| {
         program.groups[group].inputs.iter().position(|input| (input.place, input.index) == (1, bit_of(&uni, "student")))
@@ -277,7 +278,7 @@ async fn one_issuer_cannot_speak_for_another<A: Forger>() {
         let mut groups = open_groups(&cheat, [&cheat.keys[0], &cheat.keys[1]]).await;
         let opposite = open_groups(&cheat, [&flipped, &cheat.keys[1]]).await;
 
-        let garbled = crate::handshake::Garbled::from_seed(&program, *cheat.server.seed).await;
+        let garbled = crate::handshake::Garbled::from_seed(&program, &cheat.seed).await;
         let true_offset = |group: usize| garbled.groups[group].inputs[0][0] ^ garbled.groups[group].inputs[0][1];
         let gov_wire = program.groups[shared].inputs.iter().position(|input| input.place == 0).unwrap();
         let learned = groups[shared].labels[gov_wire] ^ opposite[shared].labels[gov_wire];
@@ -306,10 +307,10 @@ async fn one_issuer_cannot_speak_for_another<A: Forger>() {
 
 #[test]
 fn one_issuer_cannot_speak_for_another_with_elh() {
-    block_on(one_issuer_cannot_speak_for_another::<Elh<Bls12_381>>());
+    in_each_version(one_issuer_cannot_speak_for_another::<Elh<Bls12_381>>);
 }
 
 #[test]
 fn one_issuer_cannot_speak_for_another_with_ibe() {
-    block_on(one_issuer_cannot_speak_for_another::<Ibe<Bn254>>());
+    in_each_version(one_issuer_cannot_speak_for_another::<Ibe<Bn254>>);
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::Site;
 use crate::ase::{Ase, Elh, Ibe};
+use crate::handshake::Version;
 use crate::tests::{NOW, issuer, rng, statement};
 use crate::{ServerIdentity, link_digest};
 
@@ -16,17 +17,21 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-async fn transcript<A: Ase>(policy: &'static str) -> Value {
+async fn transcript<A: Ase>(version: Version, policy: &'static str) -> Value {
     let rng = &mut rng("transcript");
     let (gov, uni) = (issuer::<A>("gov", rng).await, issuer::<A>("uni", rng).await);
     let link = Some(link_digest(&["eu", "alice", "2030"]));
     let adult = gov.issue(statement(&gov, json!({ "adult": true, "level": 5 }), link), rng).await.unwrap().into();
     let student = uni.issue(statement(&uni, json!({ "student": true }), link), rng).await.unwrap().into();
 
-    let mut site = Site::new(&[&gov, &uni], policy);
+    let mut site = Site::new(version, &[&gov, &uni], policy);
     site.identity = Some(ServerIdentity::create(rng));
+    site.pages = vec!["https://app.example".into()];
     let [client, _] = site.login(&[&adult, &student]).await.unwrap();
-    let steps = ["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"];
+    let steps = match version {
+        Version::V1 => &["hello", "offer", "key", "challenge", "commit", "open", "reveal", "accept"][..],
+        Version::V2 => &["hello", "offer", "key", "challenge", "finish"],
+    };
     json!({
         "now": NOW,
         "policy": site.demand().await.offer.policy,
@@ -37,11 +42,12 @@ async fn transcript<A: Ase>(policy: &'static str) -> Value {
     })
 }
 
-fn check<A: Ase>(policy: &'static str) {
-    let name = format!("transcript-{}-{}.json", A::ID.name(), A::SUITE.curve.name());
+fn check<A: Ase>(version: Version, policy: &'static str) {
+    let prefix = if version == Version::V1 { "transcript" } else { "transcript-v2" };
+    let name = format!("{prefix}-{}-{}.json", A::ID.name(), A::SUITE.curve.name());
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test/fixtures/login").join(name);
-    let made = block_on(transcript::<A>(policy));
-    if std::env::var_os("ABKE_WRITE_FIXTURES").is_some() {
+    let made = block_on(transcript::<A>(version, policy));
+    if std::env::var_os("ABKE_WRITE_FIXTURES").is_some() && !path.exists() {
         std::fs::write(&path, format!("{made:#}\n")).unwrap();
     }
     let pinned: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
@@ -52,12 +58,16 @@ fn check<A: Ase>(policy: &'static str) {
 
 #[test]
 fn elh() {
-    check::<Elh<Bls12_381>>(TWO_ISSUERS);
-    check::<Elh<Bn254>>(ONE_ISSUER);
+    for version in Version::ALL {
+        check::<Elh<Bls12_381>>(version, TWO_ISSUERS);
+        check::<Elh<Bn254>>(version, ONE_ISSUER);
+    }
 }
 
 #[test]
 fn ibe() {
-    check::<Ibe<Bls12_381>>(ONE_ISSUER);
-    check::<Ibe<Bn254>>(TWO_ISSUERS);
+    for version in Version::ALL {
+        check::<Ibe<Bls12_381>>(version, ONE_ISSUER);
+        check::<Ibe<Bn254>>(version, TWO_ISSUERS);
+    }
 }
