@@ -37,7 +37,9 @@ export function ensurePackages() {
   const names = Object.keys({ ...dependencies, ...devDependencies });
   if (names.every((name) => existsSync(join(root, "node_modules", name)))) return;
   say("installing npm packages");
-  run("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-dry-run"]);
+  // `ci` would delete the packages that are there, where `install` adds only the missing ones, at the locked versions.
+  const command = existsSync(join(root, "node_modules")) ? ["install", "--no-save"] : ["ci"];
+  run("npm", [...command, "--ignore-scripts", "--include=dev", "--no-dry-run"]);
 }
 
 function hasTarget() {
