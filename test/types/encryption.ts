@@ -1,6 +1,6 @@
 // Compiled, never run: see keys-types.test.js.
 
-import { Authority, decrypt, encrypt, SecretKey } from "abke/abe";
+import { Authority, decrypt, type EncryptOptions, encrypt, openFile, rewrap, SecretKey } from "abke/abe";
 
 const authority = await Authority.create({
   schema: { nurse: "flag", clearance: { type: "uint", bits: 4 }, ward: { type: "enum", values: ["icu", "er"] } },
@@ -31,3 +31,11 @@ const loose = await Authority.create();
 await loose.issue({ anything: true, number: 1, word: "text" });
 await loose.issue(["any", "flags"]);
 await (await SecretKey.from("")).delegate(["anything"]);
+
+const armour: string = await encrypt(loose.publicKey, "any", "record", { armor: true });
+const settings: EncryptOptions = { aad: "7" };
+const binary: Uint8Array = await encrypt(loose.publicKey, "any", armour, settings);
+await decrypt(loose, await rewrap(loose, binary, "any", { armor: true }));
+// @ts-expect-error: either form, by a choice made at run time
+const unknown: string = await encrypt(loose.publicKey, "any", "record", { armor: binary.length > 9 });
+await (await openFile([loose], new Blob([unknown]))).read(0, 1);

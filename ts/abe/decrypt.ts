@@ -23,7 +23,7 @@ function decryption(keys: DecryptionKeys, options: DecryptOptions | undefined, s
 }
 
 /**
- * Opens a file with a key, or with whichever of a list fits. It returns all of the content or none.
+ * Opens a file, from its bytes or its armour with a key, or with whichever of a list fits. It returns all of the content or none.
  *
  * @example
  * const bytes = await decrypt(key, sealed, { aad: "record 7" });
@@ -34,7 +34,7 @@ function decryption(keys: DecryptionKeys, options: DecryptOptions | undefined, s
  */
 export async function decrypt(
   key: DecryptionKeys,
-  sealed: Uint8Array,
+  sealed: Uint8Array | string,
   options?: DecryptOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
   return runWhole(decryption(key, options, "decrypt"), sealedArgument(sealed), signalOption(options?.signal));

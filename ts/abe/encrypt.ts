@@ -1,6 +1,7 @@
 import { signalOption } from "../engine/abort.js";
 import { bytesOrUtf8 } from "../engine/bytes.js";
 import { checkOptions } from "../engine/options.js";
+import { type ArmorOptions, armouredIf, asTextIf } from "./armour.js";
 import type { AuthorityPublicKey } from "./authority.js";
 import { type AbortOptions, aadOption } from "./file.js";
 import { sealPayload } from "./payload.js";
@@ -24,10 +25,10 @@ export interface EncryptOptions extends AadOptions {
   also?: readonly Recipient[] | undefined;
 }
 
-function encryption(first: Recipient, options: EncryptOptions | undefined, subject: string): Job {
-  const given = checkOptions(options, subject, ["aad", "also", "signal"]);
+function encryption(first: Recipient, options: (EncryptOptions & ArmorOptions) | undefined, subject: string): Job {
+  const given = checkOptions(options, subject, ["aad", "also", "armor", "signal"]);
   const [aad, others] = [aadOption(given.aad), alsoOption(given.also)];
-  return async (input, write, signal) => {
+  return armouredIf(given.armor, async (input, write, signal) => {
     const { header, fileKey } = await sealHeader(first, others, signal);
     try {
       await write(header);
@@ -35,25 +36,43 @@ function encryption(first: Recipient, options: EncryptOptions | undefined, subje
     } finally {
       fileKey.fill(0);
     }
-  };
+  });
 }
 
 /**
  * Encrypts bytes, or a string as UTF-8, so that only keys that meet `policy` open them. Anyone can read the policy.
- * The clause that the public key requires, if any, is ANDed into it.
+ * The clause that the public key requires, if any, is ANDed into it. With `armor`, the result is a string.
  *
  * @example
  * const sealed = await encrypt(authority.publicKey, "nurse and clearance >= 3", "blood type: 0", { aad: "record 7" });
  * @throws {AbkeError} `POLICY_SYNTAX`, `POLICY_INVALID`, `LIMIT_EXCEEDED`, `INVALID_ARGUMENT`, `ABORTED`, `TIMEOUT`
  */
+export function encrypt(
+  publicKey: AuthorityPublicKey,
+  policy: string,
+  data: Uint8Array | string,
+  options: EncryptOptions & { armor: true },
+): Promise<string>;
+export function encrypt(
+  publicKey: AuthorityPublicKey,
+  policy: string,
+  data: Uint8Array | string,
+  options?: EncryptOptions & { armor?: false | undefined },
+): Promise<Uint8Array<ArrayBuffer>>;
+export function encrypt(
+  publicKey: AuthorityPublicKey,
+  policy: string,
+  data: Uint8Array | string,
+  options?: EncryptOptions & ArmorOptions,
+): Promise<Uint8Array<ArrayBuffer> | string>;
 export async function encrypt(
   publicKey: AuthorityPublicKey,
   policy: string,
   data: Uint8Array | string,
-  options?: EncryptOptions,
-): Promise<Uint8Array<ArrayBuffer>> {
+  options?: EncryptOptions & ArmorOptions,
+): Promise<Uint8Array<ArrayBuffer> | string> {
   const job = encryption({ publicKey, policy }, options, "encrypt");
-  return runWhole(job, bytesOrUtf8(data, "The data"), signalOption(options?.signal));
+  return asTextIf(options?.armor, runWhole(job, bytesOrUtf8(data, "The data"), signalOption(options?.signal)));
 }
 
 /**
@@ -63,6 +82,10 @@ export async function encrypt(
  * const sealed = file.stream().pipeThrough(encryptStream(authority.publicKey, "nurse or doctor"));
  * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `encrypt` come through the stream.
  */
-export function encryptStream(publicKey: AuthorityPublicKey, policy: string, options?: EncryptOptions): ByteTransform {
+export function encryptStream(
+  publicKey: AuthorityPublicKey,
+  policy: string,
+  options?: EncryptOptions & ArmorOptions,
+): ByteTransform {
   return runStream(encryption({ publicKey, policy }, options, "encryptStream"), signalOption(options?.signal));
 }

@@ -4,8 +4,9 @@ import { signalOption } from "../engine/abort.js";
 import { type Bytes, bytesOrUtf8, concat, isBytes } from "../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { checkOptions } from "../engine/options.js";
-import { type Kind, readPreamble } from "../engine/preamble.js";
+import { hasMagic, type Kind, readPreamble } from "../engine/preamble.js";
 import { refuseRecodedBody, refuseRecodedStart } from "../engine/saved-as-text.js";
+import { withoutArmour } from "./armour.js";
 import { HEADER_PREFIX_BYTES, headerLength } from "./header.js";
 import type { Input } from "./stream/input.js";
 import type { Job } from "./stream/job.js";
@@ -31,22 +32,40 @@ export function aadOption(aad: unknown = ""): Bytes {
   return new Uint8Array(bytesOrUtf8(aad, "aad"));
 }
 
+/** A caller's encrypted file: its bytes, or its armour. */
 export function sealedArgument(sealed: unknown): Uint8Array {
   if (isBytes(sealed)) return sealed;
+  if (typeof sealed === "string" && sealed.includes("-----BEGIN")) return new TextEncoder().encode(sealed);
   const advice =
     typeof sealed === "string"
-      ? "It is binary, and reading it as text destroys it. Use no text encoding and no response.text()"
+      ? "Any other is binary, and reading it as text destroys it. Use no text encoding and no response.text()"
       : "Wrap an ArrayBuffer in new Uint8Array()";
-  throw invalidArgument(`The encrypted file must be a Uint8Array. ${advice}`);
+  throw invalidArgument(`The encrypted file must be a Uint8Array, or the text that the armor option gives. ${advice}`);
 }
 
-/** Reads a header of one of `kinds`. Its claimed length is checked before any of the rest is read. */
-export async function readHeader(input: Input, kinds: Kind[], checkLength?: (length: number) => void): Promise<Bytes> {
+type CheckLength = (length: number) => void;
+
+/** Reads the header of a file in either form. If that is armour, `input` goes on to give the payload as bytes. */
+export async function readHeader(input: Input, kinds: Kind[], checkLength?: CheckLength): Promise<Bytes> {
+  const start = await input.read(HEADER_PREFIX_BYTES);
+  refuseRecodedStart(start);
+  if (hasMagic(start) || !start.length) return readRestOfHeader(start, input, kinds, checkLength);
+  input.decodeWith((text) => withoutArmour(start, text, kinds[0] ?? "Ciphertext"));
+  return readBinaryHeader(input, kinds, checkLength);
+}
+
+/** `readHeader` where armour has no place: in the proxy's protocol, and where offsets count. */
+export async function readBinaryHeader(input: Input, kinds: Kind[], checkLength?: CheckLength): Promise<Bytes> {
+  const prefix = await input.read(HEADER_PREFIX_BYTES);
+  refuseRecodedStart(prefix);
+  return readRestOfHeader(prefix, input, kinds, checkLength);
+}
+
+/** The header must be of one of `kinds`. Its claimed length is checked before any of the rest is read. */
+async function readRestOfHeader(prefix: Bytes, input: Input, kinds: Kind[], checkLength?: CheckLength): Promise<Bytes> {
   const cutShort = (): AbkeError =>
     new AbkeError("MALFORMED", "The file ends inside its header: it was cut short, or the header is damaged");
 
-  const prefix = await input.read(HEADER_PREFIX_BYTES);
-  refuseRecodedStart(prefix);
   readPreamble(prefix, ...kinds);
   if (prefix.length < HEADER_PREFIX_BYTES) throw cutShort();
   const length = headerLength(prefix);

@@ -5,6 +5,7 @@ export type { CurveName } from "../engine/modules.js";
 export type { StoredForm } from "../engine/stored.js";
 export * from "../policy/index.js";
 export type { Amended, Amendment } from "./amendment.js";
+export type { ArmorOptions } from "./armour.js";
 export {
   Authority,
   type AuthorityOptions,
@@ -25,6 +26,8 @@ export type { DecryptionKey } from "./opener.js";
 export { type FetchFileOptions, fetchFile, fetchFileStream } from "./outsourcing/fetch-file.js";
 export { transform, transformStream } from "./outsourcing/transform.js";
 export { startWorkerProxy, type WorkerProxy } from "./outsourcing/worker-proxy.js";
+export { type OpenedFile, type OpenFileOptions, openFile } from "./ranges/open-file.js";
+export type { RangeSource } from "./ranges/source.js";
 export type { Recipient } from "./recipients.js";
 export { type ReencryptOptions, reencrypt, reencryptStream } from "./reencrypt.js";
 export { type RewrapOptions, rewrap, rewrapStream } from "./rewrap.js";

@@ -20,6 +20,11 @@ export function keyList<Key>(keys: Key | readonly Key[]): Key[] {
   return list;
 }
 
+/** Whether the error says only that a key does not fit. */
+export function isRefusal({ code }: AbkeError): boolean {
+  return code === "WRONG_AUTHORITY" || code === "NOT_SATISFIED";
+}
+
 /**
  * What `attempt` gives for the first key that fits. Any other failure is final, or a writer who spoils one stanza
  * could steer a reader to another. If no key fits, the error is that of the first key of one of the file's authorities.
@@ -33,7 +38,7 @@ export async function firstThatFits<Key, Result>(
     try {
       return await attempt(key);
     } catch (error) {
-      if (!(error instanceof AbkeError && ["WRONG_AUTHORITY", "NOT_SATISFIED"].includes(error.code))) throw error;
+      if (!(error instanceof AbkeError && isRefusal(error))) throw error;
       refusals.push(error);
     }
   }

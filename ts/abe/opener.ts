@@ -7,8 +7,9 @@ import type { Authority } from "./authority.js";
 import { finishHeader, openHeader } from "./header.js";
 import { firstThatFits, keyList } from "./key-list.js";
 import { type OutsourcedKey, RetrievalKey, type SecretKey } from "./keys.js";
+import { type Fallback, fallbackOption, openThroughOrHere } from "./outsourcing/fallback.js";
 import { HttpProxy, type HttpProxyOptions } from "./outsourcing/http-proxy.js";
-import { isOutsourcedKey, openThrough } from "./outsourcing/open.js";
+import { isOutsourcedKey } from "./outsourcing/open.js";
 import { WorkerProxy } from "./outsourcing/worker-proxy.js";
 
 /**
@@ -22,12 +23,17 @@ export type DecryptionKey = SecretKey | Authority | RetrievalKey | OutsourcedKey
 
 export type DecryptionKeys = DecryptionKey | readonly DecryptionKey[];
 
-export const PROXY_OPTIONS = ["proxy", "timeout", "headers"] as const;
+export const PROXY_OPTIONS = ["proxy", "timeout", "headers", "fallback"] as const;
 
 /** The options that hand a reader's pairings to a proxy. */
 export interface ProxyChoice extends HttpProxyOptions {
   /** Who does the pairings: the address of a proxy, or the result of `startWorkerProxy`. It sees only the header. */
   proxy?: string | URL | WorkerProxy | undefined;
+  /**
+   * Does the pairings here if the proxy fails. A function gets the proxy's error, and chooses by giving `true`. A
+   * `RetrievalKey` alone cannot do them.
+   */
+  fallback?: boolean | Fallback | undefined;
 }
 
 /** A file key, which the caller wipes, and the key that gave it unless that was a `RetrievalKey`. */
@@ -80,10 +86,18 @@ function withNoProxy(whole: DecryptionKey[], halves: RetrievalKey[]): Attempt {
   };
 }
 
-function through(proxy: HttpProxy | WorkerProxy, whole: DecryptionKey[], halves: RetrievalKey[]): Attempt {
+function through(
+  proxy: HttpProxy | WorkerProxy,
+  whole: DecryptionKey[],
+  halves: RetrievalKey[],
+  fallback: Fallback | undefined,
+): Attempt {
+  if (fallback && !whole.length) {
+    throw invalidArgument("A RetrievalKey opens nothing without its proxy, so it cannot have a fallback");
+  }
   const uploading =
     (key: DecryptionKey): Attempt =>
-    async (header, signal) => ({ fileKey: await openThrough(proxy, key, header, signal), key });
+    async (header, signal) => ({ fileKey: await openThroughOrHere(proxy, key, header, signal, fallback), key });
   if (!halves.length) return inTurn(whole.map(uploading));
   const mediated: Attempt = async (header, signal) => {
     if (proxy instanceof WorkerProxy) {
@@ -97,14 +111,15 @@ function through(proxy: HttpProxy | WorkerProxy, whole: DecryptionKey[], halves:
 }
 
 /** Checks the options and a list of keys at once. A single key of the wrong kind is refused when it is used. */
-export function opener(keys: DecryptionKeys, { proxy, timeout, headers }: ProxyChoice): Opener {
+export function opener(keys: DecryptionKeys, { proxy, timeout, headers, fallback }: ProxyChoice): Opener {
+  const afterFailure = fallbackOption(fallback);
   const list = keyList(keys);
   const halves = list.filter((key) => key instanceof RetrievalKey);
   const whole = list.filter((key) => !(key instanceof RetrievalKey));
   const isLocal = proxy === undefined || proxy instanceof WorkerProxy;
   if (isLocal && (timeout !== undefined || headers !== undefined)) warnOfUnusedHttpOptions();
   const transformer = isLocal ? proxy : new HttpProxy(proxy, { timeout, headers });
-  const openAndName = transformer ? through(transformer, whole, halves) : withNoProxy(whole, halves);
+  const openAndName = transformer ? through(transformer, whole, halves, afterFailure) : withNoProxy(whole, halves);
   return {
     kinds: transformer ? ["Ciphertext"] : ["Ciphertext", "ShortCiphertext"],
     open: async (header, signal) => (await openAndName(header, signal)).fileKey,

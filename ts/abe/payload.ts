@@ -5,13 +5,22 @@ import { AbkeError } from "../engine/errors.js";
 import type { Input } from "./stream/input.js";
 import type { Write } from "./stream/job.js";
 
-const NONCE_BYTES = 32;
-const CHUNK_BYTES = 64 * 1024;
+export const NONCE_BYTES = 32;
+export const CHUNK_BYTES = 64 * 1024;
 const TAG_BYTES = 16;
+export const SEALED_CHUNK_BYTES = CHUNK_BYTES + TAG_BYTES;
 
 /** The length of the payload for this much content. */
 export function payloadLength(contentBytes: number): number {
   return NONCE_BYTES + contentBytes + TAG_BYTES * Math.max(1, Math.ceil(contentBytes / CHUNK_BYTES));
+}
+
+/** The inverse of `payloadLength`. Only the last chunk's tag shows that a payload was not cut to this length. */
+export function contentLength(payloadBytes: number): number {
+  const chunks = Math.ceil((payloadBytes - NONCE_BYTES) / SEALED_CHUNK_BYTES);
+  const contentBytes = payloadBytes - NONCE_BYTES - chunks * TAG_BYTES;
+  if (contentBytes < 0 || payloadLength(contentBytes) !== payloadBytes) throw cutShort();
+  return contentBytes;
 }
 
 /** Wipes `fileKey`. The aad is hashed, because platforms bound HKDF's info. */
@@ -52,7 +61,7 @@ export async function sealPayload(fileKey: Bytes, aad: Bytes, input: Input, writ
 }
 
 /** Reads the nonce and derives the key that opens the chunks. It wipes `fileKey`, even if the input fails. */
-async function readNonce(fileKey: Bytes, aad: Bytes, input: Input): Promise<{ nonce: Bytes; key: CryptoKey }> {
+export async function readNonce(fileKey: Bytes, aad: Bytes, input: Input): Promise<{ nonce: Bytes; key: CryptoKey }> {
   try {
     const nonce = await input.read(NONCE_BYTES);
     return { nonce, key: await payloadKey(fileKey, nonce, aad, "decrypt") };
@@ -62,7 +71,7 @@ async function readNonce(fileKey: Bytes, aad: Bytes, input: Input): Promise<{ no
 }
 
 /** Rejects with `INTEGRITY` unless the chunk is authentic at this place. */
-function openChunk(key: CryptoKey, chunk: Bytes, index: number, last: boolean): Promise<Bytes> {
+export function openChunk(key: CryptoKey, chunk: Bytes, index: number, last: boolean): Promise<Bytes> {
   const { subtle } = webCrypto();
   return subtle.decrypt(chunkCipher(index, last), key, chunk).then(
     (plain) => new Uint8Array(plain),
@@ -75,7 +84,7 @@ export async function openPayload(fileKey: Bytes, aad: Bytes, input: Input, writ
   const { key } = await readNonce(fileKey, aad, input);
   const open = (chunk: Bytes, index: number, last: boolean): Promise<Bytes> => openChunk(key, chunk, index, last);
 
-  const buffer = new Uint8Array(CHUNK_BYTES + TAG_BYTES);
+  const buffer = new Uint8Array(SEALED_CHUNK_BYTES);
   for (let index = 0; ; index++) {
     const chunk = await input.readInto(buffer);
     if (chunk.length < buffer.length) {
@@ -100,7 +109,7 @@ export async function openPayload(fileKey: Bytes, aad: Bytes, input: Input, writ
  */
 export async function readAuthenticStart(fileKey: Bytes, aad: Bytes, input: Input): Promise<Bytes> {
   const { nonce, key } = await readNonce(fileKey, aad, input);
-  const chunk = await input.read(CHUNK_BYTES + TAG_BYTES);
+  const chunk = await input.read(SEALED_CHUNK_BYTES);
   if (chunk.length < TAG_BYTES) throw cutShort();
   (await openChunk(key, chunk, 0, await input.atEnd())).fill(0);
   return concat([nonce, chunk]);

@@ -1,5 +1,6 @@
 import { signalOption } from "../engine/abort.js";
 import { checkOptions } from "../engine/options.js";
+import { type ArmorOptions, armouredIf, asTextIf } from "./armour.js";
 import { aadOption, readHeader, sealedArgument } from "./file.js";
 import type { DecryptionKeys } from "./opener.js";
 import { openPayload, sealPayload } from "./payload.js";
@@ -18,10 +19,15 @@ export interface ReencryptOptions extends ResealingOptions {
   aad?: Uint8Array | string | undefined;
 }
 
-function reencryption(keys: DecryptionKeys, policy: string, options: ReencryptOptions | undefined, name: string): Job {
-  const given = checkOptions(options, name, RESEALING_OPTIONS);
+function reencryption(
+  keys: DecryptionKeys,
+  policy: string,
+  options: (ReencryptOptions & ArmorOptions) | undefined,
+  name: string,
+): Job {
+  const given = checkOptions(options, name, [...RESEALING_OPTIONS, "armor"]);
   const [aad, reseal] = [aadOption(given.aad), resealing(keys, policy, given, "renewed")];
-  return async (input, write, signal) => {
+  return armouredIf(given.armor, async (input, write, signal) => {
     const { header, oldKey, newKey } = await reseal(await readHeader(input, ["Ciphertext"]), signal);
     const opened = produceStream((writeContent) => openPayload(oldKey, aad, input, writeContent), signal);
     // This ends only after the old file's last chunk, so a file that was cut short never gets a last chunk of its own.
@@ -36,7 +42,7 @@ function reencryption(keys: DecryptionKeys, policy: string, options: ReencryptOp
       oldKey.fill(0);
       newKey.fill(0);
     }
-  };
+  });
 }
 
 /**
@@ -48,14 +54,32 @@ function reencryption(keys: DecryptionKeys, policy: string, options: ReencryptOp
  * @throws {AbkeError} Those of `decrypt` and of `encrypt`. `INVALID_ARGUMENT` also for a file of several recipients
  * with no `also`, and for a `RetrievalKey` with no `to`
  */
+export function reencrypt(
+  key: DecryptionKeys,
+  sealed: Uint8Array | string,
+  policy: string,
+  options: ReencryptOptions & { armor: true },
+): Promise<string>;
+export function reencrypt(
+  key: DecryptionKeys,
+  sealed: Uint8Array | string,
+  policy: string,
+  options?: ReencryptOptions & { armor?: false | undefined },
+): Promise<Uint8Array<ArrayBuffer>>;
+export function reencrypt(
+  key: DecryptionKeys,
+  sealed: Uint8Array | string,
+  policy: string,
+  options?: ReencryptOptions & ArmorOptions,
+): Promise<Uint8Array<ArrayBuffer> | string>;
 export async function reencrypt(
   key: DecryptionKeys,
-  sealed: Uint8Array,
+  sealed: Uint8Array | string,
   policy: string,
-  options?: ReencryptOptions,
-): Promise<Uint8Array<ArrayBuffer>> {
+  options?: ReencryptOptions & ArmorOptions,
+): Promise<Uint8Array<ArrayBuffer> | string> {
   const job = reencryption(key, policy, options, "reencrypt");
-  return runWhole(job, sealedArgument(sealed), signalOption(options?.signal));
+  return asTextIf(options?.armor, runWhole(job, sealedArgument(sealed), signalOption(options?.signal)));
 }
 
 /**
@@ -66,6 +90,10 @@ export async function reencrypt(
  * await oldFile.pipeThrough(reencryptStream(authority, "doctor", { aad: "scans/7" })).pipeTo(newFile);
  * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `reencrypt` come through the stream.
  */
-export function reencryptStream(key: DecryptionKeys, policy: string, options?: ReencryptOptions): ByteTransform {
+export function reencryptStream(
+  key: DecryptionKeys,
+  policy: string,
+  options?: ReencryptOptions & ArmorOptions,
+): ByteTransform {
   return runStream(reencryption(key, policy, options, "reencryptStream"), signalOption(options?.signal));
 }

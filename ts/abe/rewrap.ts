@@ -1,6 +1,7 @@
 import { signalOption } from "../engine/abort.js";
 import { concat } from "../engine/bytes.js";
 import { checkOptions } from "../engine/options.js";
+import { type ArmorOptions, armouredIf, asTextIf } from "./armour.js";
 import { aadOption, replacingHeader, sealedArgument } from "./file.js";
 import type { DecryptionKeys } from "./opener.js";
 import { readAuthenticStart } from "./payload.js";
@@ -21,17 +22,23 @@ export interface RewrapOptions extends ResealingOptions {
   aad?: Uint8Array | string | undefined;
 }
 
-function rewrapping(keys: DecryptionKeys, policy: string, options: RewrapOptions | undefined, subject: string): Job {
-  const given = checkOptions(options, subject, RESEALING_OPTIONS);
+function rewrapping(
+  keys: DecryptionKeys,
+  policy: string,
+  options: (RewrapOptions & ArmorOptions) | undefined,
+  subject: string,
+): Job {
+  const given = checkOptions(options, subject, [...RESEALING_OPTIONS, "armor"]);
   const aad = given.aad === undefined ? undefined : aadOption(given.aad);
   const reseal = resealing(keys, policy, given, "kept");
-  return replacingHeader(async (old, signal, payload) => {
+  const job = replacingHeader(async (old, signal, payload) => {
     const { header, oldKey, newKey } = await reseal(old, signal);
     newKey.fill(0);
     if (aad) return concat([header, await readAuthenticStart(oldKey, aad, payload)]);
     oldKey.fill(0);
     return header;
   });
+  return armouredIf(given.armor, job);
 }
 
 /**
@@ -44,13 +51,32 @@ function rewrapping(keys: DecryptionKeys, policy: string, options: RewrapOptions
  * @throws {AbkeError} Those of `decrypt` and of `encrypt`. `INVALID_ARGUMENT` also for a file of several recipients
  * with no `also`, and for a `RetrievalKey` with no `to`
  */
+export function rewrap(
+  key: DecryptionKeys,
+  sealed: Uint8Array | string,
+  policy: string,
+  options: RewrapOptions & { armor: true },
+): Promise<string>;
+export function rewrap(
+  key: DecryptionKeys,
+  sealed: Uint8Array | string,
+  policy: string,
+  options?: RewrapOptions & { armor?: false | undefined },
+): Promise<Uint8Array<ArrayBuffer>>;
+export function rewrap(
+  key: DecryptionKeys,
+  sealed: Uint8Array | string,
+  policy: string,
+  options?: RewrapOptions & ArmorOptions,
+): Promise<Uint8Array<ArrayBuffer> | string>;
 export async function rewrap(
   key: DecryptionKeys,
-  sealed: Uint8Array,
+  sealed: Uint8Array | string,
   policy: string,
-  options?: RewrapOptions,
-): Promise<Uint8Array<ArrayBuffer>> {
-  return runWhole(rewrapping(key, policy, options, "rewrap"), sealedArgument(sealed), signalOption(options?.signal));
+  options?: RewrapOptions & ArmorOptions,
+): Promise<Uint8Array<ArrayBuffer> | string> {
+  const job = rewrapping(key, policy, options, "rewrap");
+  return asTextIf(options?.armor, runWhole(job, sealedArgument(sealed), signalOption(options?.signal)));
 }
 
 /**
@@ -60,6 +86,10 @@ export async function rewrap(
  * await oldFile.pipeThrough(rewrapStream(authority, "doctor", { aad: "records/7" })).pipeTo(newFile);
  * @throws {AbkeError} `INVALID_ARGUMENT` at once for a bad option. The errors of `rewrap` come through the stream.
  */
-export function rewrapStream(key: DecryptionKeys, policy: string, options?: RewrapOptions): ByteTransform {
+export function rewrapStream(
+  key: DecryptionKeys,
+  policy: string,
+  options?: RewrapOptions & ArmorOptions,
+): ByteTransform {
   return runStream(rewrapping(key, policy, options, "rewrapStream"), signalOption(options?.signal));
 }

@@ -15,6 +15,7 @@ export {
   type ProxyOptions,
   type ProxyServer,
   startWorkerProxy,
+  type WebStorage,
 } from "./proxy/index.js";
 export type { TicketRequest } from "./tickets/handler.js";
 export { createTickets, type TicketLogin, type TicketOptions, type Tickets } from "./tickets/index.js";

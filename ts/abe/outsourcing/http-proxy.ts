@@ -5,7 +5,8 @@ import type { Bytes } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { integerOption } from "../../engine/options.js";
 import { bytesOf } from "../../engine/stored.js";
-import { readHeader } from "../file.js";
+import { readBinaryHeader } from "../file.js";
+import { DEFAULT_TIMEOUT_MS, headersOption, webAddress } from "../http.js";
 import { type RetrievalKey, TransformKey } from "../keys.js";
 import { Input } from "../stream/input.js";
 import type { Transformer } from "./open.js";
@@ -19,7 +20,6 @@ import {
 } from "./protocol.js";
 import { refusalError } from "./refusal.js";
 
-const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_UPLOADS = 3;
 
 /** How to talk to a proxy over HTTP. */
@@ -45,23 +45,9 @@ interface Answer {
 }
 
 function baseOption(proxy: unknown): string {
-  try {
-    const url = new URL(proxy as string | URL, globalThis.location?.href);
-    const plain = !url.username && !url.password && !url.search && /^https?:$/.test(url.protocol);
-    if (plain && proxy && (typeof proxy === "string" || proxy instanceof URL)) {
-      return url.origin + url.pathname.replace(/\/$/, "");
-    }
-  } catch {}
+  const url = webAddress(proxy);
+  if (url && !url.search) return url.origin + url.pathname.replace(/\/$/, "");
   throw invalidArgument("proxy must be an http or https address, with no password or query. Put tokens in headers");
-}
-
-function headersOption(headers: HeadersInit | undefined): Headers {
-  try {
-    return new Headers(headers);
-  } catch {
-    // The platform's message would quote the value, which may be a token.
-    throw invalidArgument("headers must be valid HTTP header names and values");
-  }
 }
 
 /** The latest upload of each key to each proxy, so that calls which miss together upload once. */
@@ -160,7 +146,7 @@ function misbehaved(): AbkeError {
 }
 
 function readShortHeader(body: Input): Promise<Bytes> {
-  return readHeader(body, ["ShortCiphertext"]).catch((error: AbkeError) => {
+  return readBinaryHeader(body, ["ShortCiphertext"]).catch((error: AbkeError) => {
     throw ["MALFORMED", "LIMIT_EXCEEDED", "UNSUPPORTED_VERSION"].includes(error.code) ? misbehaved() : error;
   });
 }
@@ -172,7 +158,7 @@ export class HttpProxy implements Transformer {
     this.#settings = {
       base: baseOption(url),
       timeout: integerOption(timeout, "timeout", 1),
-      headers: headersOption(headers),
+      headers: headersOption(headers, "headers"),
     };
   }
 

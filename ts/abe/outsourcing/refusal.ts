@@ -1,4 +1,5 @@
 import { AbkeError, type ErrorCode } from "../../engine/errors.js";
+import { codeOfStatus } from "../http.js";
 
 /** The codes that a proxy may choose for its caller. Its own failures are, to the caller, a failed connection. */
 const RELAYED: readonly ErrorCode[] = [
@@ -13,17 +14,6 @@ const RELAYED: readonly ErrorCode[] = [
   "TIMEOUT",
   "BUSY",
 ];
-
-/** For refusals with no code, such as those of a gateway in front of the proxy. */
-const BY_STATUS: Record<number, ErrorCode> = {
-  401: "DECLINED",
-  403: "DECLINED",
-  408: "TIMEOUT",
-  413: "LIMIT_EXCEEDED",
-  429: "BUSY",
-  503: "BUSY",
-  504: "TIMEOUT",
-};
 
 /** A stranger's words end up in logs, so they get one bounded line. */
 function tame(text: string): string {
@@ -47,7 +37,7 @@ export function refusalError(status: number, body: Uint8Array): AbkeError {
   const relayed = RELAYED.find((known) => known === code);
   if (!relayed || typeof message !== "string") {
     const advice = status < 500 ? "Check its address and any headers that it needs" : "Try again later";
-    return new AbkeError(BY_STATUS[status] ?? "CONNECTION", `The proxy answered with HTTP status ${status}. ${advice}`);
+    return new AbkeError(codeOfStatus(status), `The proxy answered with HTTP status ${status}. ${advice}`);
   }
   const conditions = Array.isArray(missing) ? missing.filter((item) => typeof item === "string") : undefined;
   return new AbkeError(relayed, `The proxy says: ${tame(message)}`, conditions && { missing: conditions.map(tame) });

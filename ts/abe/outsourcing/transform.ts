@@ -16,7 +16,7 @@ import { type ByteTransform, runStream, runWhole } from "../stream/job.js";
  */
 export async function transform(
   transformKey: TransformKey,
-  sealed: Uint8Array,
+  sealed: Uint8Array | string,
   options?: AbortOptions,
 ): Promise<Uint8Array<ArrayBuffer>> {
   const job = replacingHeader((header, signal) => transformHeader(transformKey, header, signal));

@@ -7,7 +7,7 @@ const STEP_BYTES = 64 * 1024;
 
 /** Reads by length from pieces of any size. It hands out only copies, since a piece's owner may use it again. */
 export class Input {
-  readonly #next: NextPiece;
+  #next: NextPiece;
   #piece: Uint8Array = new Uint8Array();
   #ended = false;
 
@@ -48,6 +48,13 @@ export class Input {
   /** Some of the bytes that have arrived, or `undefined` at the end. */
   async readSome(): Promise<Bytes | undefined> {
     return (await this.atEnd()) ? undefined : new Uint8Array(this.#take(STEP_BYTES));
+  }
+
+  /** From here on, reads what `decoder` makes of the bytes that are left. */
+  decodeWith(decoder: (encoded: Input) => NextPiece): void {
+    const encoded = new Input(this.#next);
+    [encoded.#piece, encoded.#ended] = [this.#piece, this.#ended];
+    [this.#next, this.#piece, this.#ended] = [decoder(encoded), new Uint8Array(), false];
   }
 
   #take(length: number): Uint8Array {

@@ -6,6 +6,7 @@ import { type ProxyLimits, type ProxyOptions, settingsOf } from "./options.js";
 
 export type { CorsOptions } from "./cors.js";
 export type { ProxyAction, ProxyLimits, ProxyOptions } from "./options.js";
+export type { WebStorage } from "./storage.js";
 export { startWorkerProxy } from "./worker-proxy.js";
 
 const DEFAULT_CLOSE_MS = 5000;

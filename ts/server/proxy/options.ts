@@ -7,6 +7,7 @@ import { checkFunction, checkOptions } from "../../engine/options.js";
 import { addressOptions, type ListenAddress } from "../listen.js";
 import { workersOption } from "../worker-pool.js";
 import { Cors, type CorsOptions } from "./cors.js";
+import { filesInStorage, type WebStorage } from "./storage.js";
 
 /**
  * Bounds on what strangers can make a proxy do.
@@ -55,6 +56,13 @@ export type ProxyAction =
 
 type Eventually<T> = T | Promise<T>;
 
+/** Finds the encrypted file of a name, or gives `undefined`. `signal` aborts when the request is over. */
+type FindFile = (
+  name: string,
+  request: IncomingMessage,
+  signal: AbortSignal,
+) => Eventually<ByteSource | null | undefined>;
+
 /**
  * The options of `createProxy`.
  *
@@ -77,8 +85,8 @@ export interface ProxyOptions {
   transformKeys?:
     | ((request: IncomingMessage) => Eventually<TransformKey | readonly TransformKey[] | null | undefined>)
     | undefined;
-  /** Finds the encrypted file of a name for `fetchFile`, or gives `undefined`. */
-  files?: ((name: string, request: IncomingMessage) => Eventually<ByteSource | null | undefined>) | undefined;
+  /** Where `fetchFile` finds its files: a function, or the address of a folder on any web storage. */
+  files?: FindFile | string | URL | WebStorage | undefined;
   /** Which pages on other origins may call the proxy. */
   cors?: CorsOptions | undefined;
   limits?: Partial<ProxyLimits> | undefined;
@@ -88,7 +96,8 @@ export interface ProxyOptions {
   onError?: ((error: AbkeError) => void) | undefined;
 }
 
-export interface Settings extends Pick<ProxyOptions, "authorize" | "transformKeys" | "files"> {
+export interface Settings extends Pick<ProxyOptions, "authorize" | "transformKeys"> {
+  files: FindFile | undefined;
   address: ListenAddress | undefined;
   path: string;
   cors: Cors;
@@ -117,7 +126,7 @@ export function settingsOf(options: ProxyOptions | undefined): Settings {
   ] as const;
   const given = checkOptions(options, "createProxy", known);
   const { port, host, authorize, transformKeys, files, onError = console.error } = given;
-  for (const [name, hook] of Object.entries({ authorize, transformKeys, files, onError })) {
+  for (const [name, hook] of Object.entries({ authorize, transformKeys, onError })) {
     if (hook !== undefined) checkFunction(hook, name);
   }
   if (port === undefined && host !== undefined) throw invalidArgument("host needs a port");
@@ -127,7 +136,7 @@ export function settingsOf(options: ProxyOptions | undefined): Settings {
     address,
     authorize,
     transformKeys,
-    files,
+    files: files === undefined || typeof files === "function" ? files : filesInStorage(files),
     path: pathOption(given.path),
     cors: new Cors(given.cors, address?.host),
     limits: { ...limits, keyBytes: Math.min(limits.keyBytes, limits.cacheBytes) },

@@ -3,11 +3,11 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { LRUCache } from "lru-cache";
-import { readHeader } from "../../abe/file.js";
+import { readBinaryHeader, readHeader } from "../../abe/file.js";
 import { transformHeader } from "../../abe/header.js";
 import { loadTransformKey, type TransformKey } from "../../abe/keys.js";
 import { BYTES_TYPE, UNKNOWN_KEY_STATUS } from "../../abe/outsourcing/protocol.js";
-import { type Input, inputOver } from "../../abe/stream/input.js";
+import { inputOver } from "../../abe/stream/input.js";
 import { type OpenSource, openSource } from "../../abe/stream/source.js";
 import { onAbort } from "../../engine/abort.js";
 import type { Bytes } from "../../engine/bytes.js";
@@ -110,7 +110,7 @@ export class Routes {
     // The body is read before the key is looked up, since a browser reads no answer until it has sent everything.
     // And a caller who holds a body back cannot outlast the withdrawal of a mediated key.
     const body = inputOver(await readBody(request, this.#settings.limits, "headerBytes", signal));
-    const header = await this.#readHeader(body);
+    const header = await readBinaryHeader(body, ["Ciphertext"], this.#checkLength);
     if (!(await body.atEnd())) throw new Refusal(400, "MALFORMED", "Send the header alone, without the payload");
     const shorten = await findKey();
     const short = await shorten(header);
@@ -120,13 +120,13 @@ export class Routes {
   async #sendFile(shorten: Shortener, name: string, { request, response, signal, progressed }: Call): Promise<void> {
     const { files } = this.#settings;
     const file = await runHook("files", async (): Promise<OpenSource | undefined> => {
-      const found = await files?.(name, request);
+      const found = await files?.(name, request, signal);
       return found ? openSource(found, "The file") : undefined;
     });
     if (!file) throw noFile();
     onAbort(signal, file.close);
 
-    let piece: Bytes | undefined = await shorten(await this.#readHeader(file.input));
+    let piece: Bytes | undefined = await shorten(await readHeader(file.input, ["Ciphertext"], this.#checkLength));
     response.writeHead(200, { "content-type": BYTES_TYPE });
     for (; piece; piece = await file.input.readSome()) {
       signal.throwIfAborted();
@@ -137,12 +137,10 @@ export class Routes {
     response.end();
   }
 
-  #readHeader(input: Input): Promise<Bytes> {
+  readonly #checkLength = (length: number): void => {
     const { headerBytes } = this.#settings.limits;
-    return readHeader(input, ["Ciphertext"], (length) => {
-      if (length > headerBytes) throw tooLarge("headerBytes", headerBytes);
-    });
-  }
+    if (length > headerBytes) throw tooLarge("headerBytes", headerBytes);
+  };
 
   async #shorten(key: TransformKey, header: Bytes, signal: AbortSignal): Promise<Bytes> {
     const short = await this.#jobs.run((runner) => transformHeader(key, header, signal, runner), signal);
