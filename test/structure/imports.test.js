@@ -19,7 +19,7 @@ const MAY_IMPORT = {
   login: LOGIN,
   store: [...LOGIN, "abe"],
   server: [...LOGIN, "abe"],
-  cli: [...LOGIN, "abe", "server", "index.ts"],
+  cli: [...LOGIN, "abe", "store", "server", "index.ts"],
   "index.ts": LOGIN,
 };
 

@@ -9,12 +9,22 @@ function suite({ scheme, curve, placement }: { scheme: string; curve: string; pl
   return { scheme, curve, placement };
 }
 
+/** Nothing for an authority's first key. */
+function amendments({ revision, require }: AuthorityPublicKey): object {
+  return { revision: revision || undefined, require };
+}
+
 function details(stored: Stored): object {
   if (stored instanceof Authority || stored instanceof Issuer || stored instanceof ServerIdentity) {
     return details(stored.publicKey);
   }
-  if (stored instanceof AuthorityPublicKey) return { ...suite(stored), authority: stored.id, schema: stored.schema };
-  if (stored instanceof SecretKey) return { ...suite(stored), authority: stored.authority, values: stored.values };
+  if (stored instanceof AuthorityPublicKey)
+    return { ...suite(stored), authority: stored.id, ...amendments(stored), schema: stored.schema };
+  if (stored instanceof SecretKey) {
+    const { authority, publicKey, values, withheld } = stored;
+    const narrowed = Object.keys(withheld).length ? { withheld } : {};
+    return { ...suite(stored), authority, ...amendments(publicKey), values, ...narrowed };
+  }
   if (stored instanceof TransformKey) return { ...suite(stored), authority: stored.authority, id: stored.id };
   if (stored instanceof RetrievalKey) return { ...suite(stored), authority: stored.authority };
   if (stored instanceof IssuerPublicKey) {

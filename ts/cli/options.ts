@@ -42,12 +42,17 @@ export function writes(command: Command, output: Option, ...examples: string[]):
   return finish(command.addOption(output).option("-f, --force", "replace a file that exists"), ...examples);
 }
 
+/** The `-o` of a command that makes a secret. Such a command gets the options that lock it. */
+export class SecretOutput extends Option {
+  override mandatory = true;
+}
+
 export function pairOutput(): Option {
-  return required("-o, --output <name>", "writes <name>.key and <name>.pub");
+  return new SecretOutput("-o, --output <name>", "writes <name>.key and <name>.pub");
 }
 
 export function secretOutput(): Option {
-  return required("-o, --output <file>", 'where to write it, with mode 0600, or "-" for standard output');
+  return new SecretOutput("-o, --output <file>", 'where to write it, with mode 0600, or "-" for standard output');
 }
 
 export function streamOutput(): Option {

@@ -6,10 +6,12 @@ import { invalidArgument } from "../engine/errors.js";
 import { checkArguments, refuseLostOptions } from "./arguments.js";
 import { PolicyFault } from "./caret.js";
 import { addAuthority } from "./commands/authority.js";
-import { addDecrypt, addEncrypt, addRewrap, addTransform } from "./commands/files.js";
+import { addDecrypt } from "./commands/decrypt.js";
+import { addEncrypt, addReencrypt, addRewrap, addTransform } from "./commands/files.js";
 import { addDelegate, addOutsource } from "./commands/holder.js";
 import { addInspect } from "./commands/inspect.js";
 import { addIdentity, addIssuer } from "./commands/issuer.js";
+import { addLock, addUnlock } from "./commands/lock.js";
 import { addLogin } from "./commands/login.js";
 import { addPolicy } from "./commands/policy.js";
 import { addProxy, addServe } from "./commands/servers.js";
@@ -17,13 +19,14 @@ import { asFailure, EXIT, exitCodeOf } from "./failure.js";
 import { note, toJson } from "./io/display.js";
 import { releaseInputs } from "./io/in-use.js";
 import { holdNamedPipes, waitForLateReaders } from "./io/named-pipes.js";
+import { addPassphraseOptions, forgetPassphrases } from "./io/passphrases.js";
 import { removeLeftovers } from "./io/scratch.js";
 
 const GROUPS = {
-  "Encryption:": [addAuthority, addEncrypt, addDecrypt, addRewrap],
+  "Encryption:": [addAuthority, addEncrypt, addDecrypt, addRewrap, addReencrypt],
   "Decryption through a proxy:": [addProxy, addOutsource, addTransform],
   "Private login:": [addIssuer, addIdentity, addServe, addLogin],
-  "For both:": [addDelegate, addInspect, addPolicy],
+  "For both:": [addDelegate, addInspect, addPolicy, addLock, addUnlock],
 };
 
 const EPILOGUE = `
@@ -52,6 +55,7 @@ function buildProgram(): Command {
     program.commandsGroup(heading);
     for (const add of commands) add(program);
   }
+  addPassphraseOptions(program);
   return program.helpCommand(true);
 }
 
@@ -86,6 +90,7 @@ export async function run(args: readonly string[]): Promise<number> {
   } finally {
     removeLeftovers();
     releaseInputs();
+    forgetPassphrases();
     await waitForLateReaders();
   }
 }

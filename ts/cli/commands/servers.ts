@@ -5,10 +5,12 @@ import { createReadStream } from "node:fs";
 import { opendir, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { type Command, Option } from "commander";
+import { invalidArgument } from "../../engine/errors.js";
 import { createProxy, createServer, type ProxyOptions } from "../../server/index.js";
 import { fileError } from "../failure.js";
 import { note, show, toJson } from "../io/display.js";
 import { loadEach, loadStored } from "../io/stored.js";
+import { keysUnder } from "../key-folder.js";
 import {
   circuitOption,
   collect,
@@ -110,15 +112,30 @@ function requiring(authorization: string): ProxyOptions["authorize"] {
   return (request) => timingSafeEqual(hash(request.headers.authorization ?? ""), hash(authorization));
 }
 
-async function proxy(options: ListenOptions & { files?: string; tokenFile?: string }): Promise<void> {
-  const { port, host, origin, workers } = options;
+interface ProxyFlags extends ListenOptions {
+  files?: string;
+  filesTokenFile?: string;
+  tokenFile?: string;
+  keys?: string;
+}
+
+async function filesOption({ files, filesTokenFile }: ProxyFlags): Promise<ProxyOptions["files"]> {
+  const authorization = await readAuthorization(filesTokenFile);
+  if (files && /^https?:\/\//i.test(files)) return { url: files, headers: authorization ? { authorization } : {} };
+  if (authorization) throw invalidArgument("--files-token-file needs --files with an http or https address");
+  return files === undefined ? undefined : filesUnder(files);
+}
+
+async function proxy(options: ProxyFlags): Promise<void> {
+  const { port, host, origin, workers, keys } = options;
   const authorization = await readAuthorization(options.tokenFile);
   const server = await createProxy({
     port,
     host,
     workers,
     cors: { origins: origin?.includes("*") ? "*" : origin },
-    files: options.files === undefined ? undefined : await filesUnder(options.files),
+    files: await filesOption(options),
+    transformKeys: keys === undefined ? undefined : await keysUnder(keys, (error) => logFailure(options, error)),
     authorize: authorization === undefined ? undefined : requiring(authorization),
     onError: (error) => logFailure(options, error),
   });
@@ -140,11 +157,21 @@ export function addServe(program: Command): void {
 }
 
 export function addProxy(program: Command): void {
+  const keys = new Option(
+    "--keys <folder>",
+    "mediated keys, as NAME.transform and NAME.token; delete either to withdraw one",
+  );
   const command = program
     .command("proxy")
     .description("run a proxy that does the pairings of decryption for its clients")
-    .option("--files <folder>", "also serve the encrypted files in this folder, by name")
+    .option("--files <folder>", "also serve the encrypted files in this folder, or under this URL, by name")
+    .option("--files-token-file <file>", "holds the bearer token for that URL")
     .option("--token-file <file>", "holds a bearer token that clients must send")
+    .addOption(keys.conflicts("tokenFile"))
     .action(proxy);
-  finish(listens(command, 8081), "abke proxy --files records --token-file token.txt");
+  finish(
+    listens(command, 8081),
+    "abke proxy --files records --token-file token.txt",
+    "abke proxy --keys keys --files https://bucket.example/records/",
+  );
 }

@@ -1,18 +1,25 @@
 /** Files that appear only when they are whole. Each is written under a hidden name, and then moved into place. */
 
 import * as fs from "node:fs";
+import { promisify } from "node:util";
 import { invalidArgument } from "../../engine/errors.js";
 import { FileError, fileError } from "../failure.js";
-import { addLeftover, keepLeftover, lock, removeLeftovers, scratchBeside } from "./scratch.js";
+import { addLeftover, keepLeftover, lock, removeLeftover, removeLeftovers, scratchBeside } from "./scratch.js";
 
 function exists(path: string): FileError {
   return new FileError("FILE_EXISTS", `${path} exists. Choose another name, or replace it with --force`);
+}
+
+export function refuseExisting(path: string): void {
+  if (fs.lstatSync(path, { throwIfNoEntry: false })) throw exists(path);
 }
 
 export interface DraftOptions {
   /** Whether only the owner may read the file. */
   secret: boolean;
   force?: boolean | undefined;
+  /** A part of the hidden name, by which a later command can find the draft if this one is killed. */
+  mark?: string;
 }
 
 export class Draft {
@@ -21,19 +28,20 @@ export class Draft {
   readonly #force: boolean;
   readonly #scratch: string;
   readonly #fd: number;
+  #open = true;
 
   /** Refuses a name that is taken, so that no work is wasted. `publish` checks again. */
-  constructor(path: string, { secret, force = false }: DraftOptions) {
+  constructor(path: string, { secret, force = false, mark }: DraftOptions) {
     try {
       const present = fs.statSync(path, { throwIfNoEntry: false });
       if (/(^|[\\/])$/.test(path) || (present && !present.isFile())) {
         throw new FileError("FILE", `Cannot write ${path || '""'}: it is not the name of a plain file`);
       }
-      if (!force && fs.lstatSync(path, { throwIfNoEntry: false })) throw exists(path);
+      if (!force) refuseExisting(path);
       this.path = path;
       this.#force = force;
       this.#target = present ? fs.realpathSync.native(path) : path;
-      this.#scratch = scratchBeside(this.#target);
+      this.#scratch = scratchBeside(this.#target, mark);
       this.#fd = fs.openSync(this.#scratch, "wx", secret ? 0o600 : 0o666);
     } catch (error) {
       throw fileError("write", path, error);
@@ -42,6 +50,48 @@ export class Draft {
 
   write(data: Uint8Array | string): void {
     this.#attempt(() => fs.writeFileSync(this.#fd, data));
+  }
+
+  stats(): fs.Stats {
+    return this.#attempt(() => fs.fstatSync(this.#fd));
+  }
+
+  /** Takes the mode of the file that it replaces, and the owner too where the system allows. */
+  takeAccessFrom({ mode, uid, gid }: fs.Stats): void {
+    for (const change of [() => fs.fchownSync(this.#fd, uid, gid), () => fs.fchmodSync(this.#fd, mode & 0o777)]) {
+      try {
+        change();
+      } catch {
+        // Only root may give a file away, and some disks have no modes.
+      }
+    }
+  }
+
+  /** Waits for the disk, and lets other work go on. */
+  flush(): Promise<void> {
+    return promisify(fs.fsync)(this.#fd).catch((error: unknown) =>
+      Promise.reject(fileError("write", this.path, error)),
+    );
+  }
+
+  /** Moves a flushed draft into place, and leaves other drafts alone. Call `discard` afterwards. */
+  publishAlone(): void {
+    this.#attempt(() => {
+      this.#close();
+      this.#place(false);
+    });
+  }
+
+  /** Removes the hidden name, whether or not the draft was published. */
+  discard(): void {
+    this.#attempt(() => this.#close());
+    removeLeftover(this.#scratch);
+  }
+
+  #close(): void {
+    if (!this.#open) return;
+    this.#open = false;
+    fs.closeSync(this.#fd);
   }
 
   /** Two names for one file, as when `p.pub` is a link to `p.key`, would keep only the second draft. */
@@ -57,7 +107,7 @@ export class Draft {
       for (const draft of drafts) {
         draft.#attempt(() => {
           fs.fsyncSync(draft.#fd);
-          fs.closeSync(draft.#fd);
+          draft.#close();
         });
       }
       // Without locks, two commands that write the same pair could each win one of its files.

@@ -43,6 +43,12 @@ export function protectKey(file: Stats): void {
   keys.push(file);
 }
 
+/** For a command whose output is the next form of the key at `path`, and so may take its place. */
+export function allowReplacing(path: string): void {
+  const file = statOf(path === "-" ? 0 : path);
+  keys = keys.filter((key) => !isSameFile(key, file));
+}
+
 export function refuseIfKey(output: string): void {
   const present = statOf(output);
   if (present?.isFile() && keys.some((key) => isSameFile(key, present))) {

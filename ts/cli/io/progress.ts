@@ -7,9 +7,24 @@ const CLEAR_LINE = "\r\x1b[K";
 export interface Progress {
   bytes: number;
   total?: number | undefined;
+  files?: { done: number; total: number };
 }
 
-function describe({ bytes, total }: Progress, seconds: number): string {
+let drawn = false;
+
+/** Makes way for a line that stays. The progress is drawn again below it. */
+export function clearProgress(): void {
+  if (drawn) process.stderr.write(CLEAR_LINE);
+  drawn = false;
+}
+
+/** A command's name as the label of its progress. */
+export function gerundOf(verb: string): string {
+  return `${verb.charAt(0).toUpperCase()}${verb.slice(1)}${verb.endsWith("ap") ? "p" : ""}ing`;
+}
+
+function describe({ bytes, total, files }: Progress, seconds: number): string {
+  if (files) return `${files.done} of ${files.total} files, ${describe({ bytes }, seconds)}`;
   if (!bytes) return `${seconds.toFixed(0)} s`;
   const done = total
     ? `${Math.min(100, Math.floor((100 * bytes) / total))}% of ${formatBytes(total)}`
@@ -25,7 +40,6 @@ export async function withProgress<Result>(
 ): Promise<Result> {
   if (!process.stderr.isTTY || process.env.TERM === "dumb") return work();
   const start = performance.now();
-  let drawn = false;
   const timer = setInterval(() => {
     drawn = true;
     process.stderr.write(`${CLEAR_LINE}${label}: ${describe(progress, (performance.now() - start) / 1000)}`);
@@ -34,6 +48,6 @@ export async function withProgress<Result>(
     return await work();
   } finally {
     clearInterval(timer);
-    if (drawn) process.stderr.write(CLEAR_LINE);
+    clearProgress();
   }
 }

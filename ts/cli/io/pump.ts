@@ -3,14 +3,20 @@
 import type { ByteTransform } from "../../abe/index.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { isSameFile, statOf } from "./in-use.js";
-import { type Progress, withProgress } from "./progress.js";
+import { gerundOf, type Progress, withProgress } from "./progress.js";
 import { openFile, type Source, sizeOf } from "./read.js";
 import { type OutputOptions, type Sink, summarise } from "./write.js";
 
-async function feed(source: Source, writable: ByteTransform["writable"], progress: Progress): Promise<void> {
-  const writer = writable.getWriter();
+/** A file's pieces, and the stream that they are to go through. */
+export interface Started {
+  pieces: AsyncIterable<Uint8Array>;
+  transform: ByteTransform;
+}
+
+async function feed({ pieces, transform }: Started, progress: Progress): Promise<void> {
+  const writer = transform.writable.getWriter();
   try {
-    for await (const piece of source.pieces) {
+    for await (const piece of pieces) {
       await writer.write(piece);
       progress.bytes += piece.length;
     }
@@ -22,11 +28,33 @@ async function feed(source: Source, writable: ByteTransform["writable"], progres
 }
 
 /** Copies a stream to a sink. `progress.bytes` counts what has been written. */
-export async function drain(stream: ReadableStream<Uint8Array>, sink: Sink, progress: Progress): Promise<void> {
+export async function drain(
+  stream: ReadableStream<Uint8Array>,
+  sink: Pick<Sink, "write">,
+  progress: Progress,
+): Promise<void> {
   for await (const piece of stream) {
     await sink.write(piece);
     progress.bytes += piece.length;
   }
+}
+
+export function copyThrough(
+  started: Started,
+  sink: Pick<Sink, "write">,
+  read: Progress,
+  written: Progress,
+): Promise<void> {
+  feed(started, read);
+  return drain(started.transform.readable, sink, written);
+}
+
+/** Runs a stream up to its first output, by when the keys, the header and the policy have been checked. */
+export async function rehearse(started: Started): Promise<void> {
+  feed(started, { bytes: 0 });
+  const reader = started.transform.readable.getReader();
+  await reader.read();
+  await reader.cancel().catch(() => {});
 }
 
 /** Publishes the output, and says so. */
@@ -36,9 +64,9 @@ export async function conclude(sink: Sink, options: OutputOptions, { bytes }: Pr
 }
 
 export async function pump(
-  label: string,
+  verb: string,
   input: string,
-  start: () => ByteTransform,
+  start: (source: Source) => Promise<Started>,
   sink: Sink,
   options: OutputOptions,
 ): Promise<void> {
@@ -47,12 +75,8 @@ export async function pump(
     throw invalidArgument(`${sink.direct} is the input too, so the command would read its own output`);
   }
   const source = await openFile(input);
-  const { readable, writable } = start();
   const [read, written] = [{ bytes: 0, total: sizeOf(source) }, { bytes: 0 }];
-  const copy = (): Promise<void> => {
-    feed(source, writable, read);
-    return drain(readable, sink, written);
-  };
-  await (source.typed ? copy() : withProgress(label, copy, read));
+  const copy = async (): Promise<void> => copyThrough(await start(source), sink, read, written);
+  await (source.typed ? copy() : withProgress(gerundOf(verb), copy, read));
   await conclude(sink, options, written);
 }

@@ -2,13 +2,14 @@
 
 import { fstatSync, type Stats } from "node:fs";
 import { open } from "node:fs/promises";
+import type { RangeSource } from "../../abe/index.js";
 import { type Bytes, concat } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { MAX_STORED_LENGTH } from "../../engine/stored.js";
 import { decodeText } from "../../engine/text.js";
 import { about, FileError, fileError } from "../failure.js";
 import { formatBytes, note } from "./display.js";
-import { closeOnRelease, protectKey, refuseIfStdout, takeStdin } from "./in-use.js";
+import { closeOnRelease, protectKey, refuseIfStdout, statOf, takeStdin } from "./in-use.js";
 import { parseJson } from "./json.js";
 
 const MiB = 1024 * 1024;
@@ -119,11 +120,39 @@ export async function readJson<Shape>(path: string): Promise<Shape> {
   });
 }
 
-/** A token or a password: one line, which never shows in an error. */
-export async function readToken(path: string): Promise<string> {
+/** The text of a file that holds a token or a passphrase. No output may replace it. */
+export async function readSecretText(path: string): Promise<string> {
   const source = await openFile(path);
   protectKey(source.stats);
-  const token = (await textOf(source, MAX_BYTES.token)).trim();
+  return textOf(source, MAX_BYTES.token);
+}
+
+/** A token: one line, which never shows in an error. */
+export function tokenIn(text: string, name: string): string {
+  const token = text.trim();
   if (/^[!-~]+$/.test(token)) return token;
-  throw invalidArgument(`${nameOf(path)} must hold one token of printable ASCII, with no spaces`);
+  throw invalidArgument(`${name} must hold one token of printable ASCII, with no spaces`);
+}
+
+export async function readToken(path: string): Promise<string> {
+  return tokenIn(await readSecretText(path), nameOf(path));
+}
+
+/** A plain file, to be read at any offset. */
+export async function openForRanges(path: string): Promise<RangeSource> {
+  if (path === "-" || statOf(path)?.isFile() === false) {
+    throw invalidArgument("--range needs a plain file or a URL. A pipe or a folder cannot be read in parts");
+  }
+  const failed = (error: unknown): Promise<never> => Promise.reject(fileError("read", path, error));
+  const file = await open(path).catch(failed);
+  closeOnRelease(file);
+  const stats = fstatSync(file.fd);
+  refuseIfStdout(stats, path);
+  return {
+    size: stats.size,
+    async read(offset, length) {
+      const { buffer, bytesRead } = await file.read(new Uint8Array(length), 0, length, offset).catch(failed);
+      return buffer.subarray(0, bytesRead);
+    },
+  };
 }

@@ -15,15 +15,16 @@ const LOCK_POLL_MS = 20;
 const leftovers = new Set<string>();
 let watching = false;
 
-export function removeLeftovers(): void {
-  for (const path of leftovers) {
-    try {
-      unlinkSync(path);
-    } catch {
-      // It has been moved into place, or was never made.
-    }
+export function removeLeftover(path: string): void {
+  try {
+    if (leftovers.delete(path)) unlinkSync(path);
+  } catch {
+    // It has been moved into place, or was never made.
   }
-  leftovers.clear();
+}
+
+export function removeLeftovers(): void {
+  for (const path of leftovers) removeLeftover(path);
 }
 
 /** Has `path` removed when the process ends, for any reason that it can see. */
@@ -46,8 +47,8 @@ export function keepLeftover(path: string): void {
 }
 
 /** A fresh hidden name in the folder of `target`. */
-export function scratchBeside(target: string): string {
-  const path = join(dirname(target), `.abke-${randomBytes(8).toString("hex")}.tmp`);
+export function scratchBeside(target: string, mark = ""): string {
+  const path = join(dirname(target), `.abke-${mark}${randomBytes(8).toString("hex")}.tmp`);
   addLeftover(path);
   return path;
 }

@@ -73,8 +73,8 @@ function deviceSink(path: string): Sink {
   return { write, finish: () => write(new Uint8Array()), direct: path };
 }
 
-/** Ciphertext is public and always binary. Anything else is secret, and may be text. Read the keys before this call. */
-export function openSink(options: OutputOptions, content: "ciphertext" | "secret"): Sink {
+/** Ciphertext is public and always binary. A secret may be text. Read the keys before this call. */
+export function openSink(options: OutputOptions, content: "ciphertext" | "public text" | "secret"): Sink {
   const { output } = options;
   if (output === "-") {
     if (!process.stdout.isTTY) return { write: writeStdout, finish() {} };
@@ -90,23 +90,38 @@ export function openSink(options: OutputOptions, content: "ciphertext" | "secret
   return { write: (piece) => draft.write(piece), finish: () => Draft.publish([draft]) };
 }
 
-/** Reserves two files that share a name. The result writes both, or neither, and returns their paths. */
-export function openPair(
-  options: OutputOptions,
-  ...files: { suffix: string; secret: boolean }[]
-): (...texts: string[]) => Promise<string[]> {
-  if (options.output === "-" || /(^|[\\/])$/.test(options.output)) {
+/** The name that `-o` gives to several files, which may have the suffix of one of them. */
+export function stemOf({ output }: OutputOptions, suffixes: string[]): string {
+  if (output === "-" || /(^|[\\/])$/.test(output)) {
     throw invalidArgument("This command writes two files. Give -o a name for them, without a suffix");
   }
-  const given = files.find(({ suffix }) => options.output.endsWith(suffix))?.suffix ?? "";
-  const stem = options.output.slice(0, options.output.length - given.length);
-  const drafts = files.map(({ suffix, secret }) => draftOf(stem + suffix, secret, options));
+  const given = suffixes.find((suffix) => output.endsWith(suffix)) ?? "";
+  return output.slice(0, output.length - given.length);
+}
+
+type WriteAll = (...texts: string[]) => Promise<string[]>;
+
+/** Reserves several files. The result writes all of them, or none, and returns their paths. */
+export function openAll(options: OutputOptions, files: { path: string; secret: boolean }[]): WriteAll {
+  const drafts = files.map(({ path, secret }) => draftOf(path, secret, options));
   Draft.refuseSharedTarget(drafts);
   return async (...texts) => {
     for (const [index, draft] of drafts.entries()) draft.write(texts[index] ?? "");
     await Draft.publish(drafts);
     return drafts.map(({ path }) => path);
   };
+}
+
+/** `openAll` for two files that share a name. */
+export function openPair(options: OutputOptions, ...files: { suffix: string; secret: boolean }[]): WriteAll {
+  const stem = stemOf(
+    options,
+    files.map(({ suffix }) => suffix),
+  );
+  return openAll(
+    options,
+    files.map(({ suffix, secret }) => ({ path: stem + suffix, secret })),
+  );
 }
 
 /** Says what was written. It keeps off standard output when the data went there. */

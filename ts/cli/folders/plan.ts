@@ -1,0 +1,97 @@
+/** What a run over a folder has left to do. All that can be refused is refused here, before anything is written. */
+
+import { lstatSync, type Stats } from "node:fs";
+import { join, sep } from "node:path";
+import { invalidArgument } from "../../engine/errors.js";
+import type { Conversion } from "../conversion.js";
+import { FileError } from "../failure.js";
+import { refuseIfKey, statOf } from "../io/in-use.js";
+import type { OutputOptions } from "../io/write.js";
+import { Journal, stampOf } from "./journal.js";
+import { type Item, type Listing, listFolder, realPathOf } from "./walk.js";
+
+export interface FolderOptions extends OutputOptions {
+  aad?: string;
+  aadName?: boolean;
+  armor?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Task extends Item {
+  input: string;
+  output: string;
+  aad: string | undefined;
+  /** Whether it may replace a file that is there. */
+  force: boolean;
+}
+
+export interface Plan {
+  tasks: Task[];
+  skipped: Listing["skipped"];
+  /** How many files an earlier run has done. */
+  resumed: number;
+  inPlace: boolean;
+  journal: Journal;
+}
+
+function presentAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    // The attempt to write there will say what is wrong.
+    return undefined;
+  }
+}
+
+function refuseClashes(items: Item[], input: string, output: string): void {
+  const names = new Map<string, string>();
+  for (const { name, outputName } of items) {
+    if (join(output, outputName).startsWith(join(input, sep))) {
+      throw invalidArgument("The results would go inside the folder that is read. Give -o a folder outside it");
+    }
+    const other = names.get(outputName);
+    if (other) throw invalidArgument(`${other} and ${name} would both become ${outputName}. Rename one`);
+    names.set(outputName, name);
+  }
+}
+
+export function planRun(folder: string, { verb, terms }: Conversion, options: FolderOptions): Plan {
+  const canReplace = verb === "rewrap" || verb === "reencrypt";
+  if (options.output === "-") {
+    const inPlace = canReplace ? `, or change its files where they are with -o ${folder} --force` : "";
+    throw new FileError("FILE", `${folder} is a folder. Name a folder for the results with -o${inPlace}`);
+  }
+  if (!options.output || statOf(options.output)?.isDirectory() === false) {
+    throw new FileError("FILE", `Cannot write ${options.output || '""'}: a folder's results need a folder`);
+  }
+  const [from, to] = [realPathOf(folder), realPathOf(options.output)];
+  const inPlace = canReplace && from === to;
+  if (inPlace && !options.force) {
+    throw new FileError("FILE_EXISTS", `This would replace the files in ${folder}. Allow that with --force`);
+  }
+  const { items, skipped } = listFolder(folder, verb);
+  if (!inPlace) refuseClashes(items, from, to);
+
+  const { aad, aadName, armor } = options;
+  const journal = new Journal(options.output, { verb, terms, aad, aadName, armor, from: inPlace || from });
+  const [tasks, taken]: [Task[], string[]] = [[], []];
+  for (const item of items) {
+    const [input, output] = [join(folder, item.name), join(options.output, item.outputName)];
+    const present = presentAt(output);
+    const madeFrom =
+      present && journal.inputOf(item.name, present.isSymbolicLink() ? (statOf(output) ?? present) : present);
+    const source = madeFrom && !inPlace ? statOf(input) : undefined;
+    if (madeFrom && (inPlace || (source && stampOf(source) === madeFrom))) continue;
+    const force = Boolean(options.force || madeFrom);
+    if (present) refuseIfKey(output);
+    if (present && !force) taken.push(output);
+    const sealedName = verb === "encrypt" ? item.outputName : item.name;
+    tasks.push({ ...item, input, output, force, aad: aadName ? (aad ?? "") + sealedName : aad });
+  }
+  if (taken.length) {
+    const which = taken.length > 1 ? `${taken[0]} and ${taken.length - 1} more exist` : `${taken[0]} exists`;
+    const remedy = "Choose another folder, or replace them with --force";
+    throw new FileError("FILE_EXISTS", `${which}, and not from an unfinished run of this command. ${remedy}`);
+  }
+  return { tasks, skipped, resumed: items.length - tasks.length, inPlace, journal };
+}

@@ -1,0 +1,120 @@
+/** Who a file is for: the options `-r` and `-p`, which go in pairs. */
+
+import { type Command, Option } from "commander";
+import { AuthorityPublicKey, type Recipient, type RecipientInfo } from "../abe/index.js";
+import { AbkeError, invalidArgument } from "../engine/errors.js";
+import { about } from "./failure.js";
+import { MAX_BYTES, nameOf, readText } from "./io/read.js";
+import { readStored } from "./io/stored.js";
+import { collect, readPolicy } from "./options.js";
+
+export interface RecipientOptions {
+  recipient?: string[];
+  policy?: string[];
+  policyFile?: string[];
+  id?: string[];
+  minRevision?: string[];
+}
+
+export interface ResealOptions extends RecipientOptions {
+  keepPolicy?: boolean;
+  dropOthers?: boolean;
+}
+
+/** The new recipients of a file. With no `to`, the first is the authority of the key that opens it. */
+export interface Audience {
+  to: AuthorityPublicKey | undefined;
+  policy: string;
+  also: Recipient[];
+}
+
+export function takesRecipients(command: Command, recipient: Option, policy: string): Command {
+  const text = new Option("-p, --policy <text>", `${policy} (repeatable: one for each -r)`);
+  return command
+    .addOption(recipient.argParser(collect))
+    .addOption(text.argParser(collect).conflicts("policyFile"))
+    .option("-P, --policy-file <file>", "read the policy from a file (repeatable)", collect)
+    .option("--id <hex>", "refuse a public key of any other authority (repeatable, in the order of -r)", collect)
+    .option("--min-revision <number>", "refuse an older public key (repeatable, in the order of -r)", collect);
+}
+
+async function loadPublicKeys({ recipient = [], id = [], minRevision = [] }: RecipientOptions) {
+  if (Math.max(id.length, minRevision.length) > recipient.length) {
+    throw invalidArgument("Give --id and --min-revision only once for each -r");
+  }
+  if (minRevision.some((number) => !/^\d{1,9}$/.test(number))) {
+    throw invalidArgument("--min-revision takes a whole number");
+  }
+  const keys: AuthorityPublicKey[] = [];
+  for (const [index, path] of recipient.entries()) {
+    const [bytes, pins] = [await readStored(path), { id: id[index], minRevision: Number(minRevision[index] ?? 0) }];
+    keys.push(await about(nameOf(path), () => AuthorityPublicKey.from(bytes, pins)));
+  }
+  return keys;
+}
+
+/** One policy for all would open a file to a partner's "nurse" when only its `-p` was forgotten. */
+async function readPolicies({ recipient = [], policy = [], policyFile = [] }: RecipientOptions): Promise<string[]> {
+  const policies = [...policy];
+  for (const path of policyFile) policies.push(await readText(path, MAX_BYTES.policy));
+  if (!policies.length) return [await readPolicy({})];
+  if (policies.length === Math.max(1, recipient.length)) return policies;
+  const counts = `${policies.length} and ${recipient.length}`;
+  throw invalidArgument(`Give a policy once for each -r, and only once, in the same order. The counts are ${counts}`);
+}
+
+export async function loadAudience(options: RecipientOptions): Promise<Audience> {
+  const [policy = "", ...policies] = await readPolicies(options);
+  const [to, ...others] = await loadPublicKeys(options);
+  return { to, policy, also: others.map((publicKey, index) => ({ publicKey, policy: policies[index] ?? "" })) };
+}
+
+/** What decides each file's new recipients, from those that it has. */
+export interface Resealing {
+  /** All that it depends on, as JSON. */
+  terms: object;
+  audienceFor(old: readonly RecipientInfo[]): Audience;
+}
+
+export function termsOf({ to, policy, also }: Audience): object {
+  return [{ publicKey: to, policy }, ...also].map((each) => [each.publicKey?.toText(), each.policy]);
+}
+
+/** The first public key takes over the file's own policy, and each further one stays on the files that name it. */
+function keepingPolicies([to, ...others]: AuthorityPublicKey[], own: RecipientInfo, old: readonly RecipientInfo[]) {
+  const policyOf = (key?: AuthorityPublicKey): string | undefined =>
+    old.find(({ authority }) => authority === key?.id)?.policy;
+  const also = others.flatMap((publicKey) => {
+    const policy = policyOf(publicKey);
+    return policy === undefined ? [] : [{ publicKey, policy }];
+  });
+  return { to, policy: policyOf(to) ?? own.policy, also };
+}
+
+/** `authorities` are those of the keys that open the files. */
+export async function loadResealing(options: ResealOptions, authorities: string[]): Promise<Resealing> {
+  const fixed = options.keepPolicy ? undefined : await loadAudience(options);
+  const publicKeys = fixed ? [] : await loadPublicKeys(options);
+  return {
+    terms: fixed ? termsOf(fixed) : publicKeys.map((key) => key.toText()),
+    audienceFor(old) {
+      const owns = old.filter(({ authority }) => authorities.includes(authority));
+      const [own] = owns;
+      if (!own) throw new AbkeError("WRONG_AUTHORITY", "The file was encrypted for another authority than that of -k");
+      const audience = fixed ?? keepingPolicies(publicKeys, own, old);
+      if (!audience.to && owns.length > 1) {
+        throw invalidArgument("The keys are of several of the file's recipients. Say with -r who it is for");
+      }
+      const named = [audience.to, ...audience.also.map(({ publicKey }) => publicKey)].map((key) => key?.id);
+      const unnamed = old.filter(({ authority }) => !named.includes(authority));
+      // A first recipient that the file did not have takes the place of one that the keys belong to.
+      const replaced = old.some(({ authority }) => authority === named[0])
+        ? undefined
+        : unnamed.find((each) => owns.includes(each));
+      const lost = unnamed.filter((each) => each !== replaced).map(({ authority }) => authority);
+      if (!lost.length || options.dropOthers) return audience;
+      const remedy = "Name every recipient to keep with -r, or give --drop-others";
+      throw invalidArgument(`The file is also for the authority ${lost.join(" and ")}. ${remedy}`);
+    },
+  };
+}
