@@ -12,7 +12,7 @@ export interface AgeJob {
 /** The armoured file or the opened bytes, or else why there are none. */
 export type AgeAnswer = { output: string | Uint8Array } | { failure: "memory" | "passphrase" | "damage" };
 
-/** Blocks its thread while scrypt runs, which takes 256 MiB and about a second. */
+/** Blocks its thread while scrypt runs, which takes 256 MiB and a second or two. */
 export async function runAge({ action, passphrase, input }: AgeJob): Promise<AgeAnswer> {
   try {
     if (action === "lock") {

@@ -9,7 +9,7 @@ import type { StoredType } from "./store.js";
 
 /**
  * Encrypts a key or credential under a passphrase, as text to keep anywhere. `unlock` reads it, and so does `age -d`.
- * It takes about a second and 256 MiB. In a page that happens in a worker, and elsewhere on the calling thread.
+ * It takes a second or two, and 256 MiB. In a page that happens in a worker, and elsewhere on the calling thread.
  *
  * @example
  * await writeFile("clinic.key", await lock(authority, passphrase));
