@@ -1,7 +1,7 @@
 #!/bin/sh
-# Builds abke-curves without coverage or assertions. Its arithmetic has no branch for a fuzzer to find, and with
-# them it is so slow that a run does not get through its seeds. Stable Cargo cannot set flags for one crate.
-if [ "$CARGO_CRATE_NAME" = abke_curves ]; then
+# Builds the arithmetic and the ciphers without coverage or assertions. They have no branch for a fuzzer to find, and
+# with them they are so slow that a run does not get through its seeds. Stable Cargo cannot set flags for one crate.
+case $CARGO_CRATE_NAME in abke_curves | abke_cipher | ark_* | blake3 | curve25519_dalek | keccak | ml_kem | sha2 | subtle | zeroize)
   for argument; do
     shift
     case $argument in
@@ -9,5 +9,5 @@ if [ "$CARGO_CRATE_NAME" = abke_curves ]; then
       *) set -- "$@" "$argument" ;;
     esac
   done
-fi
+esac
 exec "$@"

@@ -1,8 +1,8 @@
-//! A login between the real client and the real server, in which one message is replaced inside the encryption.
+//! One side of a login, played against a recording of the other, in which one message is replaced inside the encryption.
 //!
-//! The first byte of the input picks the scheme and the message, and the rest replaces it. Both sides are seeded, so
-//! the meddler can repeat their key agreement. It does that with abke-exchange's own source, which is private there:
-//! this way the crate that ships has no hook.
+//! The first byte of the input picks the scheme, the version and the message, and the rest replaces it. Both sides are
+//! seeded, so the recording fits, and the meddler can repeat their key agreement. It does that with abke-exchange's own
+//! source, which is private there: this way the crate that ships has no hook.
 
 #[path = "../../exchange/src/handshake/agreement.rs"]
 #[allow(dead_code)]
@@ -10,122 +10,124 @@ mod agreement;
 #[path = "../../exchange/src/handshake/conversation.rs"]
 #[allow(dead_code)]
 mod conversation;
-
-use std::rc::Rc;
+mod parties;
 
 use abke_curves::{Bls12_381, Bn254};
-use abke_exchange::ase::{Ase, Elh, Ibe};
-use abke_exchange::handshake::client::ExpectOffer;
-use abke_exchange::handshake::server::{self, Greeted};
-use abke_exchange::handshake::{Demand, Garbled, Issuers, Refusal, Wallet};
-use abke_exchange::{Compiler, Credential, Issuer, Statement};
-use abke_policy::{Circuits, Schema};
-use abke_wire::{Data, Reader, Result, block_on};
-use serde_json::json;
+use abke_exchange::ase::{Elh, Ibe};
+use abke_exchange::handshake::Version;
+use abke_wire::{Reader, block_on};
 
+use self::agreement::{ClientShare, SERVER_SHARE_BYTES};
 use self::conversation::{Conversation, Step};
-use crate::{NOW, accepted, rng};
+use self::parties::{Parties, Site};
+use crate::{accepted, rng};
 
-/// The places in a login of the hello, and the bodies of key, commit and reveal.
-pub const TO_SERVER: &[usize] = &[0, 3, 5, 7];
-/// The offer's body, the whole offer, and the bodies of challenge, open and accept.
-pub const TO_CLIENT: &[usize] = &[1, 2, 4, 6, 8];
+/// The side that is under test.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Client,
+    Server,
+}
 
-const AUDIENCE: &str = "wss://chat.example";
-const POLICY: &str = "adult and level < 5";
+/// An honest login. The client's messages have the even places.
+struct Recording {
+    parties: Box<dyn Parties>,
+    version: Version,
+    messages: Vec<Vec<u8>>,
+    /// What each message after the hello has inside its encryption.
+    bodies: Vec<Vec<u8>>,
+}
+
+/// A message of a recording: its body, or with `whole`, all of it as it is sent.
+struct Target<'a> {
+    recording: &'a Recording,
+    place: usize,
+    whole: bool,
+}
 
 thread_local! {
-    static SITES: (Site<Elh<Bls12_381>>, Site<Ibe<Bn254>>) = (block_on(Site::new()), block_on(Site::new()));
+    static RECORDINGS: Vec<Recording> = Version::ALL.into_iter().flat_map(|version| [
+        Recording::new(Box::new(block_on(Site::<Elh<Bls12_381>>::new(version))), version),
+        Recording::new(Box::new(block_on(Site::<Ibe<Bn254>>::new(version))), version),
+    ]).collect();
 }
 
-pub fn seeds(places: &[usize]) -> Vec<Vec<u8>> {
-    let seed = |choice: usize| {
-        let mut meddler = Meddler::default();
-        login(choice, &mut meddler).unwrap();
-        [&[choice as u8], &meddler.sent[places[choice / 2]][..]].concat()
-    };
-    (0..2 * places.len()).map(seed).collect()
-}
-
-pub fn run(places: &[usize], input: &[u8]) {
-    let Some((&choice, replacement)) = input.split_first() else { return };
-    let place = places[usize::from(choice / 2) % places.len()];
-    let mut meddler = Meddler { replacement: Some((place, replacement)), sent: Vec::new() };
-    let has_session = accepted(login(choice.into(), &mut meddler)).is_some();
-    assert_eq!(has_session, meddler.sent[place] == replacement);
-    assert!(has_session || place != 7 || meddler.sent.len() == 8, "the server took a changed reveal");
-}
-
-fn login(choice: usize, meddler: &mut Meddler) -> Result<()> {
-    SITES.with(|(elh, ibe)| match choice % 2 {
-        0 => block_on(elh.login(meddler)),
-        _ => block_on(ibe.login(meddler)),
+pub fn seeds(side: Side) -> Vec<Vec<u8>> {
+    RECORDINGS.with(|recordings| {
+        let seed = |(choice, target): (usize, Target)| [&[choice as u8], target.original()].concat();
+        targets(recordings, side).into_iter().enumerate().map(seed).collect()
     })
 }
 
-#[derive(Default)]
-struct Meddler<'a> {
-    replacement: Option<(usize, &'a [u8])>,
-    sent: Vec<Vec<u8>>,
+pub fn run(side: Side, input: &[u8]) {
+    let Some((&choice, replacement)) = input.split_first() else { return };
+    RECORDINGS.with(|recordings| {
+        let targets = targets(recordings, side);
+        let target = &targets[usize::from(choice) % targets.len()];
+        let Recording { parties, messages, .. } = target.recording;
+        let mut messages = messages.clone();
+        messages[target.place] = target.message(replacement);
+        assert_eq!(accepted(parties.replay(side, &messages)).is_some(), replacement == target.original());
+    });
 }
 
-impl Meddler<'_> {
-    fn pass(&mut self, bytes: Vec<u8>) -> Vec<u8> {
-        let replacement = self.replacement.filter(|&(place, _)| place == self.sent.len());
-        self.sent.push(bytes.clone());
-        replacement.map_or(bytes, |(_, replacement)| replacement.to_vec())
+fn targets(recordings: &[Recording], side: Side) -> Vec<Target<'_>> {
+    let first = usize::from(side == Side::Client);
+    let mut targets = Vec::new();
+    for recording in recordings {
+        let sealed = (first..recording.messages.len()).step_by(2).filter(|&place| place > 0);
+        targets.push(Target { recording, place: first, whole: true });
+        targets.extend(sealed.map(|place| Target { recording, place, whole: false }));
     }
+    targets
+}
 
-    fn relay(&mut self, step: Step, message: &[u8], from: &mut Conversation, to: &mut Conversation) -> Result<Vec<u8>> {
-        to.seal(step, &self.pass(from.open(step, message)?))
+fn step(version: Version, place: usize) -> Step {
+    match (version, place) {
+        (Version::V2, 4) => Step::Finish,
+        _ => [Step::Offer, Step::Key, Step::Challenge, Step::Commit, Step::Open, Step::Reveal, Step::Accept][place - 1],
     }
 }
 
-struct Site<A: Ase> {
-    credential: Rc<Credential<A>>,
-    compiler: Compiler,
+/// The conversation of the side that sends the message at `place`, as it is before any message is sealed.
+fn sender(version: Version, messages: &[Vec<u8>], place: usize) -> Conversation {
+    match place % 2 {
+        0 => ClientShare::new(&mut rng("client")).agree(version, &mut Reader::new(&messages[1], "offer")).unwrap(),
+        _ => agreement::answer_hello(version, &messages[0], &mut rng("server")).unwrap().0,
+    }
 }
 
-impl<A: Ase> Site<A> {
-    async fn new() -> Self {
-        let schema = json!({ "adult": "flag", "level": { "type": "uint", "bits": 3 } });
-        let schema = Schema::from_data(&Data::from(&schema)).unwrap();
-        let values = Data::from(&json!({ "adult": true, "level": 2 }));
-        let statement = Statement::new(&schema, &values, &Data::Null, None, NOW).unwrap();
-        let issuer = Issuer::<A>::create("gov", schema, &mut rng("issuer")).await.unwrap();
-        let credential = Rc::new(issuer.issue(statement, &mut rng("credential")).await.unwrap());
-        Self { credential, compiler: Compiler::new(1 << 24) }
+/// How much of the message at `place` comes before its ciphertext.
+fn clear_bytes(place: usize) -> usize {
+    if place == 1 { SERVER_SHARE_BYTES } else { 0 }
+}
+
+impl Recording {
+    fn new(parties: Box<dyn Parties>, version: Version) -> Self {
+        let messages = parties.record().unwrap();
+        let mut receivers = [1, 0].map(|place| sender(version, &messages, place));
+        let mut open =
+            |place: usize| receivers[place % 2].open(step(version, place), &messages[place][clear_bytes(place)..]);
+        let bodies = (1..messages.len()).map(|place| open(place).unwrap()).collect();
+        Self { parties, version, messages, bodies }
+    }
+}
+
+impl Target<'_> {
+    fn original(&self) -> &[u8] {
+        if self.whole { &self.recording.messages[self.place] } else { &self.recording.bodies[self.place - 1] }
     }
 
-    async fn login(&self, meddler: &mut Meddler<'_>) -> Result<()> {
-        let (coins, circuits) = (&mut rng("coins"), Circuits::new());
-        let (client, hello) = ExpectOffer::hello(None, &mut rng("client"));
-        let server = Greeted::new(&meddler.pass(hello.message.clone()), &mut rng("server"))?;
-        let issuers = Issuers::new(vec![self.credential.issuer().clone()])?;
-        let demand = Demand::new(issuers, POLICY, &circuits, vec![AUDIENCE.into()], NOW, &self.compiler).await?;
-        let (server, offer) = server.offer::<A>(demand, None)?;
-
-        let mut reader = Reader::new(&offer.message, "offer");
-        let with_server = &mut agreement::ClientShare::new(&mut rng("client")).agree(&mut reader)?;
-        let (with_client, share) = &mut agreement::answer_hello(&hello.message, &mut rng("server"))?;
-        share.extend(meddler.relay(Step::Offer, reader.rest(), with_server, with_client)?);
-        let client = client.read_offer(&meddler.pass(share.clone()), AUDIENCE, NOW)?;
-        client.offer().check_policy()?;
-        let wallet = Wallet::new(vec![self.credential.clone()], coins);
-        let selection = wallet.choose(client.offer(), &circuits, &self.compiler).await.map_err(Refusal::explain)?;
-        let (client, key) = client.present(selection)?;
-
-        let key = meddler.relay(Step::Key, &key.message, with_client, with_server)?;
-        let server = server::verify(vec![server.read_keys::<A>(&key).await?], coins).await.remove(0)?;
-        let program = server.program(&self.compiler).await?;
-        let garbled = Garbled::new(&program, coins).await;
-        let (server, challenge) = server.challenge::<A>(&program, garbled).await?;
-        let challenge = meddler.relay(Step::Challenge, &challenge.message, with_server, with_client)?;
-        let (client, commit) = client.commit(&challenge, coins).await?;
-        let (server, open) = server.open(&meddler.relay(Step::Commit, &commit.message, with_client, with_server)?)?;
-        let open = meddler.relay(Step::Open, &open.message, with_server, with_client)?;
-        let (client, reveal) = client.reveal(&open).await?;
-        let (_, accept) = server.accept(&meddler.relay(Step::Reveal, &reveal.message, with_client, with_server)?)?;
-        client.finish(&meddler.relay(Step::Accept, &accept, with_server, with_client)?).map(drop)
+    fn message(&self, replacement: &[u8]) -> Vec<u8> {
+        if self.whole {
+            return replacement.to_vec();
+        }
+        let (Recording { version, messages, .. }, place) = (self.recording, self.place);
+        let mut sender = sender(*version, messages, place);
+        // A nonce counts the sender's earlier messages, whatever they held.
+        for _ in 0..(place - 1) / 2 {
+            sender.seal(Step::Offer, &[]).unwrap();
+        }
+        [&messages[place][..clear_bytes(place)], &sender.seal(step(*version, place), replacement).unwrap()].concat()
     }
 }

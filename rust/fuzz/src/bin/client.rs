@@ -1,6 +1,6 @@
 #![no_main]
 
-use abke_fuzz::handshake::{TO_CLIENT, run, seeds};
+use abke_fuzz::handshake::{Side, run, seeds};
 use abke_fuzz::write_corpus;
 
-libfuzzer_sys::fuzz_target!(init: write_corpus("client", seeds(TO_CLIENT)), |input: &[u8]| run(TO_CLIENT, input));
+libfuzzer_sys::fuzz_target!(init: write_corpus("client", seeds(Side::Client)), |input: &[u8]| run(Side::Client, input));
