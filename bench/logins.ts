@@ -1,6 +1,6 @@
 /** The logins that are measured. Server and client each derive the same one from its description. */
 
-import { Issuer } from "abke";
+import { Issuer, type Session } from "abke";
 import { check, range } from "./case.js";
 import type { LoginSpec, Workload } from "./login-spec.js";
 
@@ -74,6 +74,11 @@ function termsOf(workload: Workload): Terms {
   };
 }
 
+/** Answers only a visitor who speaks, so that other logins cost no record. */
+async function greet(session: Session): Promise<void> {
+  if ((await session.receive()) !== undefined) await session.send("welcome");
+}
+
 /** The options of a server for this login, and a ticket that lacks only its address. */
 export async function issueLogin({ workload, curve, scheme }: LoginSpec) {
   const { schema, policy, holders } = termsOf(workload);
@@ -84,5 +89,8 @@ export async function issueLogin({ workload, curve, scheme }: LoginSpec) {
     check(cost.inputBits >= workload.bits && cost.andGates >= workload.gates, "every bit and gate survives compiling");
   }
   const credentials = await Promise.all(holders.map(async (values) => (await issuer.issue(values as never)).toText()));
-  return { options: { issuers: [issuer.publicKey], policy, circuits, onSession() {} }, ticket: { credentials, cost } };
+  return {
+    options: { issuers: [issuer.publicKey], policy, circuits, onSession: greet },
+    ticket: { credentials, cost },
+  };
 }

@@ -2,11 +2,13 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
+import { Issuer } from "abke";
 import { openStore } from "abke/store";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { launchBrowser } from "../support/browser.js";
 import { lockQuickly } from "../support/locked.js";
+import { hash } from "../support/meddler.js";
 
 let browser;
 let server;
@@ -77,6 +79,22 @@ test("every kind of object comes back whole in another tab", async () => {
     return Object.fromEntries(await Promise.all(reading));
   });
   expect(read).toEqual(written);
+});
+
+test("only the store's own bytes skip the check of a credential's signatures", async () => {
+  const issuer = await Issuer.create({ name: "uni", schema: { student: "flag" } });
+  const body = (await issuer.issue({ student: true })).toBytes().slice(0, -16);
+  // The last secret no longer fits its element, which only verifying can tell.
+  body[body.length - 1] ^= 1;
+  const spoiled = [...body, ...hash("abke v1 checksum", [body], 16)];
+  const outcomes = await (await openTab()).evaluate(async (spoiled) => {
+    const { wrap } = await new Function("return import('/store/entry.js')")();
+    const entry = await wrap("uni", Uint8Array.from(spoiled));
+    await raw((entries) => entries.put(entry));
+    const copying = { from: (bytes) => Credential.from(bytes.slice()) };
+    return [await codeOf(store.get("uni", Credential)), await codeOf(store.get("uni", copying))];
+  }, spoiled);
+  expect(outcomes).toEqual(["[Credential]", "MALFORMED"]);
 });
 
 test("the database holds no plain bytes, and its keys cannot be exported", async () => {
@@ -233,7 +251,8 @@ test("a full quota is LIMIT_EXCEEDED", async () => {
 test("a Web Worker sees the page's store", async () => {
   const magic = await (await openTab()).evaluate(async () => {
     await store.set("clinic", await Authority.create());
-    const script = `import { openStore } from "${location.origin}/store/index.js";
+    const script = `import { Issuer } from "abke";
+import { openStore } from "${location.origin}/store/index.js";
       const store = await openStore();
       postMessage(await store.get("clinic", { from: (bytes) => new TextDecoder().decode(bytes.subarray(0, 4)) }));`;
     const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });

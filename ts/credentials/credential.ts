@@ -5,7 +5,7 @@ import { invalidArgument } from "../engine/errors.js";
 import { deepFreeze } from "../engine/freeze.js";
 import { type CredentialData, HOLDER, type StatementData, type TermsData } from "../engine/operations/credentials.js";
 import { checkOptions, refuseOptions } from "../engine/options.js";
-import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
+import { bytesOf, isFromStore, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
 import { type HolderSecret, holderSecretOption } from "./holder-secret.js";
 import { IssuerPublicKey } from "./issuer-public-key.js";
@@ -86,7 +86,9 @@ export class Credential<S extends Schema = Schema> extends Stored {
   static async from<S extends Schema = Schema>(form: StoredForm): Promise<Credential<S>> {
     refuseOptions(arguments[1], "Credential.from");
     const { bytes } = unpackStored(form, "Credential");
-    return new Credential(await callOn(bytes, HOLDER.readCredential, { credential: bytes }));
+    return new Credential(
+      await callOn(bytes, HOLDER.readCredential, { credential: bytes, verified: isFromStore(form) }),
+    );
   }
 
   /**

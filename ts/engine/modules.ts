@@ -72,7 +72,8 @@ async function fetchAndCompile(module: EngineModule): Promise<WebAssembly.Module
   const { default: packed } = await module().catch((error: unknown) => {
     throw asAbkeError(error, "CONNECTION", "abke could not load its WebAssembly");
   });
-  const unpacked = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  // A Blob would pass through the browser's own process, which a first visit would wait for.
+  const unpacked = new Response(fromBase64(packed)).body?.pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compile(await new Response(unpacked).arrayBuffer()).catch((error: unknown) => {
     const advice = "abke needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any Content-Security-Policy";
     throw asAbkeError(error, "UNSUPPORTED_PLATFORM", advice);

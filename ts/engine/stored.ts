@@ -71,6 +71,19 @@ export function bytesOf(stored: Stored): Bytes {
   return bytes;
 }
 
+const fromStore = /* @__PURE__ */ new WeakSet<object>();
+
+/** Marks bytes that the browser's store has authenticated as its own. It takes only objects, which were verified. */
+export function markFromStore(bytes: Bytes): Bytes {
+  fromStore.add(bytes);
+  return bytes;
+}
+
+/** Whether this very array has that mark. A copy has none. */
+export function isFromStore(form: StoredForm): boolean {
+  return typeof form !== "string" && fromStore.has(form);
+}
+
 /** A private copy of a stored object's bytes, from any of its forms, and what its preamble says. */
 export function unpackStored(form: unknown, ...expected: Kind[]): Preamble & { bytes: Bytes } {
   const subject = expected[0] ?? "an abke file";

@@ -23,6 +23,8 @@ export interface PrepareOptions {
   serverKey?: ServerKey | StoredForm | undefined;
   /** Unlinks each credential whole before dialling, which is more work in all but less after the offer. */
   ahead?: boolean | undefined;
+  /** The seed of the key shares, to start one login again. Of all the runs from one seed, only one may send its answer. */
+  secret?: Uint8Array | undefined;
 }
 
 export interface RunOptions {
@@ -134,8 +136,11 @@ export class PreparedLogin {
     dropped.register(this, this.#free, this);
   }
 
-  /** Does all the loading and checking that could otherwise show in the timing of the handshake. */
-  static async prepare(options: PrepareOptions): Promise<PreparedLogin> {
+  /**
+   * Does all the loading and checking that could otherwise show in the timing of the handshake, and calls `onLoaded`.
+   * What is left after that, compiling and drawing the key shares, is the same for every holder and may overlap a dial.
+   */
+  static async prepare(options: PrepareOptions, onLoaded?: () => void): Promise<PreparedLogin> {
     const { circuits, ahead = false } = options;
     const credentials = [...new Set(checkCredentials(options.credentials))];
     const serverKey = pinnedKey(options.serverKey);
@@ -143,11 +148,18 @@ export class PreparedLogin {
 
     const large = circuits !== undefined || credentials.map(bytesOf).some(isLarge);
     const login = new PreparedLogin(runnerFor({ large }), credentials);
-    const secret = webCrypto().getRandomValues(new Uint8Array(32));
+    const secret = options.secret?.slice() ?? webCrypto().getRandomValues(new Uint8Array(32));
+    const inputFor = (suite: LoginSuite) => {
+      return { credentials: credentials.filter(({ issuer }) => isSuite(suite, issuer)).map(bytesOf), serverKey };
+    };
     try {
+      if (onLoaded) {
+        for (const suite of login.#suites)
+          await callWithCircuits(login.#runner, CLIENT.load, inputFor(suite), suite, circuits);
+        onLoaded();
+      }
       for (const suite of login.#suites) {
-        const held = credentials.filter(({ issuer }) => isSuite(suite, issuer)).map(bytesOf);
-        const input = { handle: login.#handle, secret, credentials: held, serverKey, ahead };
+        const input = { ...inputFor(suite), handle: login.#handle, secret, ahead };
         login.#hellos = await callWithCircuits(login.#runner, CLIENT.hello, input, suite, circuits);
       }
       return login;

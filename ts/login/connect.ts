@@ -2,6 +2,7 @@
 
 import { urlToDial } from "../channel/address.js";
 import { Channel } from "../channel/channel.js";
+import type { Connection } from "../channel/connection.js";
 import { dialConnection } from "../channel/dial.js";
 import { CHANNEL_LIMITS, CHANNEL_MINIMA, type ChannelLimits } from "../channel/limits.js";
 import { importKeys, Session } from "../channel/session.js";
@@ -94,18 +95,37 @@ function interruptible<Result>(options: DialOptions, work: (stop: AbortSignal) =
   });
 }
 
-async function logIn(url: URL, options: DialOptions, prepare: () => Promise<PreparedLogin>): Promise<Session> {
+type Prepare = (onLoaded: () => void) => Promise<PreparedLogin>;
+
+/** Dials as soon as `prepare` allows it, and gives both or frees both. */
+async function prepareAndDial(url: URL, stop: AbortSignal, prepare: Prepare): Promise<[PreparedLogin, Connection]> {
+  let dialling: Promise<Connection> | undefined;
+  const login = await prepare(() => {
+    dialling = dialConnection(url, stop);
+    dialling.catch(() => {});
+  }).catch((error: unknown) => {
+    dialling?.then(
+      (connection) => connection.close(asAbkeError(error, "INTERNAL", "The login failed")),
+      () => {},
+    );
+    throw error;
+  });
+  try {
+    return [login, await (dialling ?? dialConnection(url, stop))];
+  } catch (error) {
+    login.discard();
+    throw error;
+  }
+}
+
+async function logIn(url: URL, options: DialOptions, prepare: Prepare): Promise<Session> {
   const { approve, onHandshake } = options;
   checkFunction(approve, "approve, which asks the holder before a server learns anything,");
   if (onHandshake !== undefined) checkFunction(onHandshake, "onHandshake");
   const limits = limitsOption(options.limits, CHANNEL_LIMITS, CHANNEL_MINIMA);
 
   return interruptible(options, async (stop) => {
-    const login = await prepare();
-    const connection = await dialConnection(url, stop).catch((error: unknown) => {
-      login.discard();
-      throw error;
-    });
+    const [login, connection] = await prepareAndDial(url, stop, prepare);
     const askHolder = (request: LoginRequest): Promise<boolean> => {
       const prompt = new AbortController();
       const answer = connection.unlessEnded(approve(request, { signal: prompt.signal }));
@@ -148,7 +168,7 @@ export async function connect(url: string | URL, options: ConnectOptions): Promi
   const checked = checkOptions(options, "connect", [...LOGIN_OPTIONS, ...DIAL_OPTIONS]) as ConnectOptions;
   const { credentials, circuits, serverKey } = checked;
   const target = urlToDial(url, { pinned: serverKey !== undefined });
-  return logIn(target, checked, () => PreparedLogin.prepare({ credentials, circuits, serverKey }));
+  return logIn(target, checked, (onLoaded) => PreparedLogin.prepare({ credentials, circuits, serverKey }, onLoaded));
 }
 
 /**

@@ -1,7 +1,7 @@
 import { type Bytes, webCrypto } from "../engine/bytes.js";
 import { invalidArgument } from "../engine/errors.js";
 import { refuseOptions } from "../engine/options.js";
-import { bytesOf, type Stored } from "../engine/stored.js";
+import { bytesOf, markFromStore, type Stored } from "../engine/stored.js";
 import { readEntry, transact } from "./database.js";
 import { type Entry, unwrap, wrap } from "./entry.js";
 
@@ -138,7 +138,7 @@ export async function openStore(storeName = "default"): Promise<Store> {
       if (typeof type?.from !== "function") throw invalidArgument("get takes a name and a class, such as Credential");
       const entry = await inTurn(() => readEntry(database, name));
       if (!entry) return undefined;
-      const bytes = await unwrap(entry);
+      const bytes = markFromStore(await unwrap(entry));
       try {
         return await type.from(bytes);
       } finally {

@@ -2,6 +2,7 @@ import type { Settings, Suite } from "../../case.js";
 import { portableSuites } from "../../suites/index.js";
 import { decodedSuite } from "./decoded.js";
 import { downloadSuite } from "./download.js";
+import { firstVisitSuite } from "./first-visit.js";
 import { scaleSuite, streamMemorySuite } from "./growth.js";
 import { linkSuite, loadSuite } from "./network.js";
 import { soakSuite } from "./soak.js";
@@ -13,6 +14,7 @@ export function allSuites(settings: Settings): Suite[] {
     decodedSuite(),
     streamMemorySuite(),
     downloadSuite(),
+    firstVisitSuite(),
     linkSuite(settings),
     loadSuite(settings),
     ...(settings.quick ? [] : [scaleSuite()]),

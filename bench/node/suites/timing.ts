@@ -1,12 +1,13 @@
 /** Looks for secrets in timings, as dudect does: two classes of input in random order, and Welch's t between them. */
 
 import { randomInt } from "node:crypto";
-import { connect } from "abke";
+import { type Credential, connect, Issuer, type IssuerPublicKey } from "abke";
 import { type Curve, loadCurve } from "abke/hazmat";
-import { type Case, type Context, ms, number, percent, range, type Suite, type Target } from "../../case.js";
+import { type Case, type Context, check, ms, number, percent, range, type Suite, type Target } from "../../case.js";
 import { shiftRegister } from "../../logins.js";
 import { croppedWelch, median, sum } from "../../statistics.js";
 import { optionsFor, visit } from "../../suites/login.js";
+import { testSupport } from "../process.js";
 
 /** Above this, the two classes differ beyond reasonable doubt. */
 const THRESHOLD = 4.5;
@@ -117,6 +118,35 @@ async function loggingIn({ curve, serve }: Context): Promise<Probe> {
   };
 }
 
+interface Meddler {
+  meddle(
+    terms: { issuers: IssuerPublicKey[]; policy: string },
+    credential: Credential,
+    edits: { challenge(body: Uint8Array): void },
+  ): Promise<{ client: { message?: string }; afterChallengeMs: number }>;
+}
+
+/**
+ * How long a client takes to refuse a challenge whose last label for 0 is spoiled. The holder of ones never opens that
+ * label, and recovers the true seed. The holder of zeros recovers a wrong one, since every gate passes the error on.
+ */
+async function spoilingALabel({ curve }: Context): Promise<Probe> {
+  const { meddle } = await testSupport<Meddler>("meddler");
+  const byte = { type: "uint", bits: BITS / 2 } as const;
+  const issuer = await Issuer.create({ name: "bench", schema: { a: byte, b: byte }, curve });
+  const terms = { issuers: [issuer.publicKey], policy: "a == b" };
+  const holders = await Promise.all(range(8, (index) => issuer.issue(index % 2 ? { a: 255, b: 255 } : { a: 0, b: 0 })));
+  // After that label come the label for 1, the key of the gates' hash, their rows, and the sealed seed.
+  const fromEnd = 2 * 16 + 32 + 16 * (await issuer.publicKey.cost(terms.policy)).andGates + 32;
+  const challenge = (body: Uint8Array): void => body.set([(body.at(-fromEnd) as number) ^ 1], body.length - fromEnd);
+  return (ones) => async () => {
+    const holder = holders[2 * randomInt(4) + Number(ones)] as Credential;
+    const { client, afterChallengeMs } = await meddle(terms, holder, { challenge });
+    check(client.message?.includes("Nothing was revealed"), "the client refuses the challenge");
+    return afterChallengeMs;
+  };
+}
+
 const inLanes = scalars((curve) => {
   const points = range(4, () => curve.g1);
   return (k) => curve.g1MulMany(points, [k, k, k, k]);
@@ -157,6 +187,7 @@ export function timingSuite(): Suite {
       test("Attributes: decrypting labels", 3, decrypting),
       test("Attributes: evaluating a garbled circuit", 2, evaluating),
       test("Attributes: the client's steps of a login", 8, loggingIn),
+      test("Attributes: refusing a spoiled label", 12, spoilingALabel),
       test("Control: noble's multiplyUnsafe", 2, leaking, { atLeast: THRESHOLD }),
     ],
   };

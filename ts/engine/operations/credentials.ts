@@ -115,7 +115,7 @@ export const ISSUER = table("login", {
 
 export const HOLDER = table("login", {
   readIssuerKey: servedBy<{ key: Uint8Array }, IssuerKeyData>(visitorModules),
-  readCredential: servedBy<{ credential: Uint8Array }, CredentialData>(visitorModules),
+  readCredential: servedBy<{ credential: Uint8Array; verified: boolean }, CredentialData>(visitorModules),
   delegate: servedBy<{ credential: Uint8Array; fields: readonly string[] }, CredentialData>(visitorModules),
   /** Reads the secret that is given, or else makes one. */
   loadHolderSecret: servedBy<{ holderSecret: Uint8Array | undefined }, { bytes: Bytes }>(visitorModules),

@@ -86,6 +86,7 @@ type Proof = (Flight & { secrets?: undefined }) | { message: Bytes; secrets: Ses
 export const CLIENT = table("login", {
   outline: servedBy<{ text: string }, Outline>(visitorModules),
   readServerKey: servedBy<{ key: Uint8Array }, { bytes: Bytes }>(visitorModules),
+  load: withCircuits<Pick<Belongings, "credentials" | "serverKey">, void>(visitorModules),
   hello: withCircuits<Belongings, Hello[]>(visitorModules),
   readOffer: servedBy<Step & { version: Version; audience: string; now: number }, OfferData>(visitorModules),
   decline: servedBy<Handle, Decline>(visitorModules),

@@ -55,15 +55,23 @@ pub fn compiler() -> Rc<Compiler> {
 
 /// A credential that TypeScript holds, and so has been verified.
 pub async fn credential<A: LoginScheme>(stored: &[u8]) -> Result<Rc<Credential<A>>> {
-    let digest = Hash::new("abke v1 credential cache").part(stored).finish();
-    if let Some(known) = A::CREDENTIALS.with_borrow_mut(|cache| cache.get(&digest)) {
-        return Ok(known);
+    match A::CREDENTIALS.with_borrow_mut(|cache| cache.get(&credential_digest(stored))) {
+        Some(known) => Ok(known),
+        None => Ok(keep_credential(stored, Credential::reload(stored, &keyring()).await?)),
     }
-    let credential = Rc::new(Credential::<A>::reload(stored, &keyring()).await?);
+}
+
+fn credential_digest(stored: &[u8]) -> Digest {
+    Hash::new("abke v1 credential cache").part(stored).finish()
+}
+
+/// Remembers a verified credential, so that a login need not read it again.
+pub fn keep_credential<A: LoginScheme>(stored: &[u8], credential: Credential<A>) -> Rc<Credential<A>> {
+    let credential = Rc::new(credential);
     // It has two tables, and keeps its issuer's key alive.
     let weight = MIB / 2 + 4 * stored.len() + credential.issuer().master().weight();
-    A::CREDENTIALS.with_borrow_mut(|cache| cache.insert(digest, credential.clone(), weight));
-    Ok(credential)
+    A::CREDENTIALS.with_borrow_mut(|cache| cache.insert(credential_digest(stored), credential.clone(), weight));
+    credential
 }
 
 /// The call's circuits, unless one has come without its text and is not known by its number.

@@ -1,9 +1,11 @@
 //! The client's steps. Each takes its state from behind the handle, and puts the next one there.
 
-use abke_exchange::ServerKey;
+use std::rc::Rc;
+
 use abke_exchange::handshake::client::{Answer, ExpectChallenge, ExpectOffer, Offered};
 use abke_exchange::handshake::v1::{ExpectAccept, ExpectOpen};
 use abke_exchange::handshake::{Flight, Refusal, Version, Wallet};
+use abke_exchange::{Credential, ServerKey};
 use abke_policy::login::Circuits;
 use abke_wire::{Data, Result, Rng};
 
@@ -48,6 +50,7 @@ fn take(input: &Data) -> Result<State> {
 
 pub async fn run(verb: &str, input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> {
     match verb {
+        "load" => load(input).await.map(|_| Data::Null),
         "hello" => hello(input, circuits, rng).await,
         "readOffer" => read_offer(input),
         "decline" => decline(input),
@@ -65,22 +68,24 @@ fn advance<Next>(input: &Data, (next, flight): (Next, Flight), state: impl FnOnc
     put(input, state(next)).map(|()| describe_flight(flight, None))
 }
 
-async fn wallet(input: &Data, rng: &mut Rng) -> Result<Wallet<Scheme>> {
+/// Reads the pinned key and the credentials, which stay in their cache.
+async fn load(input: &Data) -> Result<(Option<ServerKey>, Vec<Rc<Credential<Scheme>>>)> {
+    let pinned = input.get("serverKey").optional().map(|key| ServerKey::from_stored(key.bytes()?)).transpose()?;
     let mut credentials = Vec::new();
     for stored in input.get("credentials").each(Data::bytes)? {
         credentials.push(caches::credential(stored).await?);
     }
-    let mut wallet = Wallet::new(credentials, rng);
-    if input.get("ahead").bool()? {
-        wallet.unlink_ahead().await;
-    }
-    Ok(wallet)
+    Ok((pinned, credentials))
 }
 
 /// Gives the hello of each version. The key shares come from `secret`, so that each suite's module can start the same login.
 async fn hello(input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> {
-    let pinned = input.get("serverKey").optional().map(|key| ServerKey::from_stored(key.bytes()?)).transpose()?;
-    let belongings = Belongings { wallet: wallet(input, rng).await?, circuits };
+    let (pinned, credentials) = load(input).await?;
+    let mut wallet = Wallet::new(credentials, rng);
+    if input.get("ahead").bool()? {
+        wallet.unlink_ahead().await;
+    }
+    let belongings = Belongings { wallet, circuits };
     let state = ExpectOffer::new(pinned, &mut Rng::from_seed(&input.get("secret").array::<32>()?));
     let hello = |version| describe_flight(state.hello(version), Some(("version", (version as usize).into())));
     let hellos = Data::list(Version::ALL.map(hello));

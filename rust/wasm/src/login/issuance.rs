@@ -45,8 +45,12 @@ fn describe_statement(statement: &Statement, more: Vec<(&str, Data)>) -> Data {
 }
 
 async fn describe_credential<A: LoginScheme>(credential: &Credential<A>) -> Data {
+    describe_stored(credential, &credential.to_stored().await)
+}
+
+fn describe_stored<A: LoginScheme>(credential: &Credential<A>, stored: &[u8]) -> Data {
     let more = vec![
-        ("bytes", credential.to_stored().await.into()),
+        ("bytes", stored.into()),
         ("issuer", describe_key(credential.issuer())),
         ("fields", Data::list(credential.fields())),
     ];
@@ -104,8 +108,12 @@ pub async fn issue<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> 
 }
 
 pub async fn read_credential<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {
-    let credential = Credential::<A>::import(input.get("credential").bytes()?, &caches::keyring(), rng).await?;
-    Ok(describe_credential(&credential).await)
+    let stored = input.get("credential").bytes()?;
+    let credential = match input.get("verified").bool()? {
+        true => caches::credential::<A>(stored).await?,
+        false => caches::keep_credential(stored, Credential::import(stored, &caches::keyring(), rng).await?),
+    };
+    Ok(describe_stored(&credential, stored))
 }
 
 pub async fn delegate<A: LoginScheme>(input: &Data, rng: &mut Rng) -> Result<Data> {

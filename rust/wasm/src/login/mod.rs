@@ -57,9 +57,8 @@ pub async fn run(verb: &str, scheme: &str, input: &Data, rng: &mut Rng) -> Resul
         "finishBlind" => issuance::finish_blind(input, rng).await,
 
         #[cfg(any(feature = "ibe", not(feature = "login")))]
-        "hello" | "readOffer" | "decline" | "answer" | "explain" | "prove" | "reveal" | "confirm" | "discardClient" => {
-            client::run(verb, input, circuits, rng).await
-        }
+        "load" | "hello" | "readOffer" | "decline" | "answer" | "explain" | "prove" | "reveal" | "confirm"
+        | "discardClient" => client::run(verb, input, circuits, rng).await,
 
         #[cfg(feature = "login")]
         "open" => server::open(input),

@@ -1,19 +1,27 @@
 //! Whole logins, with either side free to cheat.
 
-/// As `suites`, for an `async fn<A: Ase>(version: Version)`, in each version.
+/// Runs each named `async fn<A: Ase>(version: Version)` in both versions, with ELH on BLS12-381, and with IBE on BN254,
+/// where its many pairings cost less. Those after the `;` also run in version 2 with the curves the other way round.
 macro_rules! logins {
     ($($test:ident),* $(,)? $(; $($sampled:ident),* $(,)?)?) => {
-        mod version_1 { logins!(@in V1: $($test),* ; $($($sampled),*)?); }
-        mod version_2 { logins!(@in V2: $($test),* ; $($($sampled),*)?); }
+        $(mod $test { logins!(@both $test); })*
+        $($(mod $sampled {
+            logins!(@both $sampled);
+            logins!(@one $sampled, v2_elh_bn254, V2, Elh, Bn254);
+            logins!(@one $sampled, v2_ibe_bls12_381, V2, Ibe, Bls12_381);
+        })*)?
     };
-    (@in $version:ident: $($test:ident),* ; $($sampled:ident),*) => {
-        $(logins!(@bind $version $test);)*
-        $(logins!(@bind $version $sampled);)*
-        crate::tests::suites!($($test),* ; $($sampled),*);
+    (@both $test:ident) => {
+        logins!(@one $test, v1_elh, V1, Elh, Bls12_381);
+        logins!(@one $test, v2_elh, V2, Elh, Bls12_381);
+        logins!(@one $test, v1_ibe, V1, Ibe, Bn254);
+        logins!(@one $test, v2_ibe, V2, Ibe, Bn254);
     };
-    (@bind $version:ident $test:ident) => {
-        async fn $test<A: crate::ase::Ase>() {
-            super::$test::<A>(crate::handshake::Version::$version).await;
+    (@one $test:ident, $name:ident, $version:ident, $scheme:ident, $curve:ident) => {
+        #[test]
+        fn $name() {
+            let version = crate::handshake::Version::$version;
+            abke_wire::block_on(super::$test::<crate::ase::$scheme<abke_curves::$curve>>(version));
         }
     };
 }

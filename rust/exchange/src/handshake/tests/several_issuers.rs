@@ -18,7 +18,7 @@ logins!(
     two_subjects_cannot_pool_credentials,
     unlinked_or_delegated_credentials_cannot_be_forced,
     each_credential_has_coins_of_its_own,
-    one_subject_cannot_mix_two_from_one_issuer;
+    one_subject_cannot_mix_two_from_one_issuer,
     linked_credentials_log_in,
 );
 

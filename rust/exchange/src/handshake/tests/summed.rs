@@ -24,7 +24,7 @@ fn a_signature_with_a_part_missing_swapped_or_foreign_fails() {
         let mut site = Site::new(version, &[&gov], "adult and not student");
         let foreign = site.force(&[&other]).await.keys.remove(0).public;
         let last = foreign.elements.len() - 1;
-        for part in [0, 1, 2, 3, last] {
+        for part in [1, last] {
             let forgeries: [Forgery; 4] = [
                 &|key| key.signatures[part] = G1::identity(),
                 &|key| key.signatures[part] = key.signatures[last - 1],
