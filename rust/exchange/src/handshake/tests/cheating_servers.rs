@@ -25,7 +25,7 @@ logins!(
     a_spoiled_label_looks_the_same_for_either_bit,
 );
 
-suites!(a_wrong_confirmation_gives_no_session);
+suites!(a_wrong_confirmation_gives_no_session, a_seed_under_the_false_label_gets_no_finish);
 
 #[derive(Debug, PartialEq)]
 struct Outcome {
@@ -149,6 +149,23 @@ async fn an_unmet_policy_reveals_no_label<A: Ase>(version: Version) {
     }
     assert_eq!(outcome.seen, [32]);
     assert_fails(outcome.ending, Code::NotSatisfied, "does not meet");
+}
+
+/// All but the sealed seed is honest, and the client recovers the true seed, so only those last bytes can differ.
+async fn a_seed_under_the_false_label_gets_no_finish<A: Ase>() {
+    let (gov, mut site, _) = adult_site::<A>(Version::V2).await;
+    let minor = issue(&gov, json!({}), &mut rng("minor")).await;
+    let (client, server) = site.offered().await;
+    let (client, key) = client.present(site.force(&[&minor]).await).await.unwrap();
+    let mut conversation = server.conversation.clone();
+    conversation.open(Step::Key, &key.message).unwrap();
+    let (transcript, (_, honest)) = (conversation.transcript(), site.challenge(server, &key.message).await.unwrap());
+
+    let mut body = client.conversation.clone().open(Step::Challenge, &honest).unwrap();
+    let evaluation = challenge::evaluate(Version::V2, &client.program, &transcript, &client.keys, &body).await.unwrap();
+    *body.last_chunk_mut().unwrap() = *challenge::mask_seed(&transcript, &evaluation.labels, &site.seed);
+    let answer = client.answer(&conversation.seal(Step::Challenge, &body).unwrap(), &mut site.rng).await;
+    assert_fails(answer, Code::PeerMisbehaved, "Nothing was revealed");
 }
 
 async fn assert_header_refuses<A: Ase>(version: Version, point: &[u8]) {
