@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { meddle } from "../support/meddler.js";
 
 const issuer = await Issuer.create({ name: "gov", schema: { adult: "flag", student: "flag" } });
-const holders = await Promise.all([false, true].map((student) => issuer.issue({ adult: true, student })));
+const holders = await Promise.all([false, true].map((student) => issuer.issue({ adult: !student, student })));
 const terms = { issuers: [issuer.publicKey], policy: "adult or student" };
 
 test("with nothing changed, the keys of the format page carry a whole login", async () => {
@@ -27,7 +27,7 @@ test("an unknown extension gets the usual decline, and the visitor is not asked"
 test("a spoiled label or sealed seed gets no finish, and one error whatever the bit", async () => {
   const lastInput = 96 + 32 * ((await issuer.publicKey.cost(terms.policy)).inputBits - 1);
   const outcomes = new Set();
-  for (const at of [lastInput, lastInput + 16, -1]) {
+  for (const at of [lastInput - 32, lastInput + 16, -1]) {
     const challenge = (body) => body.with(at, body.at(at) ^ 1);
     for (const holder of holders) {
       const { client, sent } = await meddle(terms, holder, { challenge });

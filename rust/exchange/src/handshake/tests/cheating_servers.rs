@@ -20,9 +20,9 @@ logins!(
     another_policys_circuit_gets_no_reveal,
     a_wrong_seed_gets_no_reveal,
     an_unmet_policy_reveals_no_label,
+    a_spoiled_label_looks_the_same_for_either_bit,
     an_identity_in_the_header_is_refused;
     a_changed_gate_gets_no_reveal,
-    a_spoiled_label_looks_the_same_for_either_bit,
 );
 
 suites!(a_wrong_confirmation_gives_no_session, a_seed_under_the_false_label_gets_no_finish);
@@ -119,16 +119,18 @@ async fn another_policys_circuit_gets_no_reveal<A: Ase>(version: Version) {
     assert_nothing_revealed(version, cheat(&mut site, &credential, Some(&prying), |_| {}, None).await);
 }
 
+/// The two holders differ in both flags. A gate may swallow an error in its second input, but never one in its first,
+/// so some of these leave one holder with the true output label and the other without.
 async fn a_spoiled_label_looks_the_same_for_either_bit<A: Ase>(version: Version) {
-    let (gov, mut site, not_student) = adult_site::<A>(version).await;
-    let student = issue(&gov, json!({ "adult": true, "student": true }), &mut rng("student")).await;
+    let (gov, mut site, adult) = adult_site::<A>(version).await;
+    let student = issue(&gov, json!({ "student": true }), &mut rng("student")).await;
     let inputs = &site.program().await.groups[0].inputs;
-    let wire = inputs.iter().position(|input| input.index == super::bit_of(&gov, "student")).unwrap();
     let honest = cheat(&mut site, &student, None, |_| {}, None).await;
-    for side in 0..2 {
+    for (flag, side) in [("adult", 0), ("student", 1), ("adult", 1), ("student", 0)] {
+        let wire = inputs.iter().position(|input| input.index == super::bit_of(&gov, flag)).unwrap();
         let spoil = |body: &mut Vec<u8>| body[A::HEADER_BYTES + 32 * wire + 16 * side] ^= 1;
         let outcome = cheat(&mut site, &student, None, spoil, None).await;
-        assert_eq!(outcome, cheat(&mut site, &not_student, None, spoil, None).await);
+        assert_eq!(outcome, cheat(&mut site, &adult, None, spoil, None).await);
         assert_eq!(outcome.slices, honest.slices);
         assert_nothing_revealed(version, outcome);
     }
