@@ -79,6 +79,15 @@ describeBothWays("logins, where FIRST issues and serves, and SECOND holds", (sit
     }
   });
 
+  test("the two agree on version 1, and each reports its messages as before", async () => {
+    const issuer = await site.Issuer.create({ name: "gov", schema: FLAGS.schema });
+    const server = await serve(site, { issuers: [issuer.publicKey], policy: FLAGS.policy });
+    const [credentials, names] = [[await carry(await issuer.issue(FLAGS.values), holder)], []];
+    await expectCleanClose(await logIn(holder, server, { credentials, onHandshake: ({ name }) => names.push(name) }));
+    expect(names.join(" ")).toBe("hello offer key challenge commit open reveal accept");
+    expect(server.metrics().timings).toMatchObject({ open: { count: 1 }, accept: { count: 1 } });
+  });
+
   test("dates, places, text and a circuit, under a pinned key, and then long messages", async () => {
     const schema = { born: "date", seen: "time", home: "location", email: "text", x: { type: "uint", bits: 2 } };
     const issuer = await site.Issuer.create({ name: "gov", schema });
