@@ -2,7 +2,7 @@
 
 import type { Bytes } from "../engine/bytes.js";
 import { AbkeError, type ErrorCode } from "../engine/errors.js";
-import type { Version } from "../engine/operations/login.js";
+import type { Version } from "../engine/version.js";
 
 export type { Version };
 

@@ -1,6 +1,7 @@
 /** What both sides of the handshake share. docs/formats/handshake.md specifies the messages. */
 
-export type { Flight, SessionSecrets, Version } from "../engine/operations/login.js";
+export type { Flight, SessionSecrets } from "../engine/operations/login.js";
+export type { Version } from "../engine/version.js";
 
 /**
  * What a server asks of a visitor. Every part comes from the server, so show it as text.

@@ -4,11 +4,9 @@ import type { Bytes } from "../bytes.js";
 import type { ErrorData } from "../errors.js";
 import { loginModules, visitorModules } from "../generated/families.js";
 import type { CurveName, SchemeName } from "../modules.js";
+import type { Version } from "../version.js";
 import { type NoInput, type Operation, servedBy, table } from "./operation.js";
 import type { Outline } from "./policy.js";
-
-/** A version of the handshake. */
-export type Version = 1 | 2;
 
 /** A message to send, and the most bytes that its answer may have. */
 export interface Flight {
