@@ -47,7 +47,7 @@ interface Terms {
   holders: object[];
 }
 
-function termsOf(workload: Workload): Terms {
+export function termsOf(workload: Workload): Terms {
   if (workload === "one flag") return { schema: { member: "flag" }, policy: "member", holders: [{ member: true }] };
   if (workload === "zeros or ones") {
     const holders = [{ x: 0 }, { x: 0xffff }];

@@ -23,7 +23,7 @@ export {
   prepareLogin,
   type ReadyLogin,
 } from "./login/connect.js";
-export type { LoginRequest } from "./login/handshake.js";
+export type { LoginRequest, PseudonymRequest } from "./login/handshake.js";
 export { ServerIdentity, ServerKey } from "./login/identity.js";
 export type { HandshakeMessage } from "./login/observer.js";
 export * from "./policy/index.js";

@@ -2,16 +2,19 @@
 
 import { type IntervalHistogram, monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RevocationList } from "abke";
 import { createServer, type LoginServer } from "abke/server";
 import type { Usage } from "../case.js";
 import { cpuMs } from "../clock.js";
 import type { LoginSpec, Ticket } from "../login-spec.js";
 import { issueLogin } from "../logins.js";
+import { issueMembers, type MemberSpec } from "./members.js";
 import { memoryAtRest, openHandles, peakMemory, spawn } from "./process.js";
 
 interface ServerSpec extends LoginSpec {
   workers?: number;
   audience?: string;
+  members?: MemberSpec | undefined;
 }
 
 /** Longer than the server waits before it garbles ahead. */
@@ -35,12 +38,18 @@ type ServerService = ReturnType<typeof createServerService>;
 
 export function createServerService() {
   let server: LoginServer;
+  let newLists = async (): Promise<RevocationList[]> => [];
   let delay: IntervalHistogram;
   return {
-    async listen({ workers, audience, ...spec }: ServerSpec): Promise<Ticket> {
-      const { options, ticket } = await issueLogin(spec);
+    async listen({ workers, audience, members, ...spec }: ServerSpec): Promise<Ticket> {
+      const extended = members && (await issueMembers(spec, members));
+      const { options, ticket } = extended ?? (await issueLogin(spec));
+      newLists = extended?.newLists ?? newLists;
       server = await createServer({ ...options, port: 0, workers, audience });
       return { ...ticket, url: server.url };
+    },
+    async replaceLists(): Promise<void> {
+      await server.setRevocations(await newLists());
     },
     async usage(): Promise<Usage> {
       await settle();

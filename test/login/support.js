@@ -96,7 +96,7 @@ async function serve(link, terms, runner) {
  * `relay(message, step)` gives the messages to deliver in place of one.
  */
 export async function handshake(terms, client, { relay = (message) => [message], runner = here } = {}) {
-  const { approve = async () => true, page, ...options } = client;
+  const { approve = async () => true, page, pseudonyms, ...options } = client;
   const { version = 2 } = terms;
   const traffic = [];
   const counts = [0, 0];
@@ -108,7 +108,7 @@ export async function handshake(terms, client, { relay = (message) => [message],
   const prepared = await PreparedLogin.prepare(options);
   const ended = (side, end) => side.catch((error) => error).finally(end.close);
   const [clientResult, serverResult] = await Promise.all([
-    ended(prepared.run(clientEnd, { version, audience: AUDIENCE, page, approve }), clientEnd),
+    ended(prepared.run(clientEnd, { version, audience: AUDIENCE, page, pseudonyms, approve }), clientEnd),
     ended(serve(serverEnd, { version, audiences: [AUDIENCE], ...terms, issuers }, runner), serverEnd),
   ]);
   return { client: clientResult, server: serverResult, traffic };

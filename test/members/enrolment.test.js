@@ -57,20 +57,27 @@ test("complete serves an issuer with neither flag, which is stored at version 1"
   await expectFailure(apply(issuer, undefined, jo), "INVALID_ARGUMENT", "leave out holderSecret");
 });
 
+test("complete says whose offer an id belongs to, also with no pseudonyms", async () => {
+  const issuer = await makeIssuer({ pseudonyms: false });
+  for (const subject of ["jo", undefined]) {
+    expect((await issuer.complete((await apply(issuer, subject)).request)).subject).toBe(subject);
+  }
+});
+
 describe("one person gets one secret", () => {
   test("at renewals, and under a rotated key", async () => {
     const ledger = new MemoryLedger();
     await enrol(await open(ledger), "jo", jo);
     for (const issuer of [await open(ledger), await makeIssuer({ ledger, revocable: false })]) {
       expect((await enrol(issuer, "jo", jo)).pseudonyms).toBe(true);
-      await expectFailure(enrol(issuer, "jo", ann), "INVALID_ARGUMENT", "subject is already enrolled");
+      expect((await expectFailure(enrol(issuer, "jo", ann), "INVALID_ARGUMENT", "enrolled")).conflict).toBe("subject");
     }
   });
 
   test("and a thief who enrols a stolen secret is refused, at no cost to the subject", async () => {
     const issuer = await open();
     await enrol(issuer, "jo", jo);
-    await expectFailure(enrol(issuer, "ann", jo), "INVALID_ARGUMENT", "secret is already enrolled");
+    expect((await expectFailure(enrol(issuer, "ann", jo), "INVALID_ARGUMENT", "enrolled")).conflict).toBe("secret");
     expect((await enrol(issuer, "ann", ann)).pseudonyms).toBe(true);
   });
 

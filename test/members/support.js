@@ -1,4 +1,8 @@
-import { Credential, HolderSecret, Issuer, MemoryLedger } from "abke";
+import { blake3 } from "@noble/hashes/blake3.js";
+import { AbkeError, Credential, connect, HolderSecret, Issuer, MemoryLedger } from "abke";
+import { expect } from "vitest";
+import { serve } from "../server/login-support.js";
+import { u32 } from "../server/support.js";
 
 export const SCHEMA = { adult: "flag", student: "flag" };
 export const ADULT = { adult: true };
@@ -27,4 +31,36 @@ export function makeSecrets(count) {
 /** For each call, "ok" or the code that it failed with. */
 export async function outcomes(calls) {
   return (await Promise.allSettled(calls)).map(({ reason }) => reason?.code ?? reason ?? "ok");
+}
+
+/** A server that asks for `adult`, and sends each visitor what it calls them. */
+export function serveMembers(issuers, options) {
+  const onSession = (session) => session.send(String(session.pseudonym));
+  return serve({ issuers: issuers.map((issuer) => issuer.publicKey), policy: "adult", onSession, ...options });
+}
+
+/** Logs in. Gives the pseudonym once both ends agree on it, "in" if there is none, or else the error's code. */
+export async function visit(url, credentials, options) {
+  try {
+    const session = await connect(url, { credentials, pseudonyms: true, approve: () => true, ...options });
+    const named = await session.receive().finally(() => session.close());
+    expect(named).toBe(String(session.pseudonym));
+    return session.pseudonym ?? "in";
+  } catch (error) {
+    if (error instanceof AbkeError) return error.code;
+    throw error;
+  }
+}
+
+/** A list's bytes with a change, under a checksum that is right again, as a forger would make them. */
+export function tampered(list, change) {
+  const contents = list.toBytes().slice(0, -16);
+  change(Buffer.from(contents.buffer));
+  return Buffer.concat([contents, hash("abke v1 checksum", [contents], 16)]);
+}
+
+/** H of docs/formats.md. */
+export function hash(domain, parts, dkLen = 32) {
+  const framed = [domain, ...parts].map((part) => Buffer.from(part)).flatMap((bytes) => [u32(bytes.length), bytes]);
+  return Buffer.from(blake3(Buffer.concat(framed), { dkLen }));
 }

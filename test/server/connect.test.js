@@ -29,7 +29,8 @@ describe("a login", () => {
     expect(await session.receive()).toEqual(Uint8Array.of(1, 2));
 
     const [theirs] = server.sessions;
-    expect(Object.keys(theirs)).toEqual(["policy", "issuers", "request"]);
+    expect(Object.keys(theirs)).toEqual(["pseudonym", "policy", "issuers", "request"]);
+    expect(theirs.pseudonym).toBeUndefined();
     expect([theirs.policy, theirs.request.url]).toEqual(["member", "/?room=1"]);
     expect(theirs.issuers).toEqual([{ name: "harbour_club", keyId: issuer.publicKey.id }]);
     const again = await logIn(server.url);

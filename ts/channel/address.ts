@@ -26,6 +26,11 @@ export function socketUrl(value: unknown, name: string, base?: string): URL {
   return url;
 }
 
+/** The origin of an audience's own pages, which is also the site that its pseudonyms are for. */
+export function siteOf(audience: string): string {
+  return audience.replace(/^ws/, "http");
+}
+
 /** The URL to dial. Without TLS or a pinned key, anyone on the path could pose as the server. */
 export function urlToDial(value: unknown, server: { pinned: boolean }): URL {
   const url = socketUrl(value, "The server's address", globalThis.location?.href);

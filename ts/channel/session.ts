@@ -35,11 +35,14 @@ export async function importKeys(secrets: Record<keyof SessionKeys, Bytes>): Pro
  * for await (const message of session) console.log(message);
  */
 export class Session {
+  /** What the visitor is called at this site and for this topic, as 64 hex digits, if the server asked. */
+  readonly pseudonym: string | undefined;
   readonly #channel: Channel;
   readonly #exporter: CryptoKey;
 
   /** Sessions come from `connect` and `onSession`. */
-  constructor(channel: Channel, exporter: CryptoKey) {
+  constructor(channel: Channel, exporter: CryptoKey, pseudonym?: string) {
+    this.pseudonym = pseudonym;
     this.#channel = channel;
     this.#exporter = exporter;
   }

@@ -3,7 +3,7 @@
 import { Authority, AuthorityPublicKey, RetrievalKey, SecretKey, TransformKey } from "../abe/index.js";
 import { readPreamble } from "../engine/preamble.js";
 import { bytesOf, type Stored } from "../engine/stored.js";
-import { Credential, Issuer, IssuerPublicKey, ServerIdentity, ServerKey } from "../index.js";
+import { Credential, Issuer, IssuerPublicKey, RevocationList, ServerIdentity, ServerKey } from "../index.js";
 
 function suite({ scheme, curve, placement }: { scheme: string; curve: string; placement?: string }): object {
   return { scheme, curve, placement };
@@ -28,11 +28,25 @@ function details(stored: Stored): object {
   if (stored instanceof TransformKey) return { ...suite(stored), authority: stored.authority, id: stored.id };
   if (stored instanceof RetrievalKey) return { ...suite(stored), authority: stored.authority };
   if (stored instanceof IssuerPublicKey) {
-    return { ...suite(stored), issuer: stored.name, keyId: stored.id, schema: stored.schema };
+    const { name, id, pseudonyms, revocable, schema } = stored;
+    return { ...suite(stored), issuer: name, keyId: id, pseudonyms, revocable, schema };
   }
   if (stored instanceof Credential) {
-    const { issuer, expires, linked, values } = stored;
-    return { ...suite(issuer), issuer: issuer.name, keyId: issuer.id, expires, linked, values };
+    const { issuer, expires, linked, pseudonyms, revocationId, values } = stored;
+    return {
+      ...suite(issuer),
+      issuer: issuer.name,
+      keyId: issuer.id,
+      expires,
+      linked,
+      pseudonyms,
+      revocationId,
+      values,
+    };
+  }
+  if (stored instanceof RevocationList) {
+    const [madeAt, lapsesAt] = [stored.madeAt, stored.lapsesAt].map((time) => new Date(time).toISOString());
+    return { keyId: stored.keyId, madeAt, lapsesAt, revoked: stored.ids.length, ids: stored.ids };
   }
   return stored instanceof ServerKey ? { serverKey: Buffer.from(bytesOf(stored)).toString("base64") } : {};
 }

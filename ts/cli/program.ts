@@ -10,7 +10,7 @@ import { addDecrypt } from "./commands/decrypt.js";
 import { addEncrypt, addReencrypt, addRewrap, addTransform } from "./commands/files.js";
 import { addDelegate, addOutsource } from "./commands/holder.js";
 import { addInspect } from "./commands/inspect.js";
-import { addIdentity, addIssuer } from "./commands/issuer.js";
+import { addIdentity, addIssuer, addSecret } from "./commands/issuer.js";
 import { addLock, addUnlock } from "./commands/lock.js";
 import { addLogin } from "./commands/login.js";
 import { addPolicy } from "./commands/policy.js";
@@ -25,7 +25,7 @@ import { removeLeftovers } from "./io/scratch.js";
 const GROUPS = {
   "Encryption:": [addAuthority, addEncrypt, addDecrypt, addRewrap, addReencrypt],
   "Decryption through a proxy:": [addProxy, addOutsource, addTransform],
-  "Private login:": [addIssuer, addIdentity, addServe, addLogin],
+  "Private login:": [addIssuer, addSecret, addIdentity, addServe, addLogin],
   "For both:": [addDelegate, addInspect, addPolicy, addLock, addUnlock],
 };
 

@@ -74,10 +74,13 @@ export async function redeem(ledger: Ledger | undefined, claims: Claims): Promis
 /** Resolves to the ledger's objection, if it has one. It rejects only if the ledger fails. */
 async function findConflict(ledger: Ledger | undefined, { binding, link }: Claims): Promise<AbkeError | undefined> {
   if (binding && !(await bindIn(ledger, binding.holder, binding.subject))) {
-    return invalidArgument("This holder's secret is already enrolled under another subject");
+    return new AbkeError("INVALID_ARGUMENT", "This holder's secret is already enrolled under another subject", {
+      conflict: "secret",
+    });
   }
   if (binding && !(await bindIn(ledger, binding.subject, binding.holder))) {
-    return invalidArgument("This subject is already enrolled with another holder's secret. Renew with that one");
+    const message = "This subject is already enrolled with another holder's secret. Renew with that one";
+    return new AbkeError("INVALID_ARGUMENT", message, { conflict: "subject" });
   }
   return link && !(await claimIn(ledger, link)) ? spentLink() : undefined;
 }

@@ -22,7 +22,7 @@ export interface OfferedCredential<S extends Schema = Schema> {
   readonly values: Values<S>;
   /** The last valid UTC day. */
   readonly expires: string;
-  /** Who the issuer takes the holder to be, if it has pseudonyms. */
+  /** Who the issuer takes the holder to be. An issuer with pseudonyms always says. */
   readonly subject: string | undefined;
 }
 

@@ -69,7 +69,10 @@ export interface IssueOptions {
  * await issuer.offer(values, { expires: "2040-12-31", timeout: 60_000 });
  */
 export interface OfferOptions extends Omit<IssueOptions, "holderSecret"> {
-  /** Who the holder is, written alike at each renewal. Needed if the issuer has pseudonyms: each gets one secret. */
+  /**
+   * Who the holder is, written alike at each renewal. `complete` gives it back. An issuer with pseudonyms needs it,
+   * and allows each subject one secret. One that is only revocable may give it.
+   */
   subject?: string;
   /** How long the holder has to answer, in ms. Ten minutes by default. */
   timeout?: number;

@@ -2,16 +2,17 @@
 
 import { toHex } from "../engine/bytes.js";
 import { now } from "../engine/clock.js";
-import { invalidArgument } from "../engine/errors.js";
+import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { deepFreeze } from "../engine/freeze.js";
 import type { CurveName } from "../engine/modules.js";
 import { HOLDER, type IssuerKeyData } from "../engine/operations/credentials.js";
 import { SERVER } from "../engine/operations/login.js";
-import { checkOptions, refuseOptions } from "../engine/options.js";
+import { booleanOption, checkOptions, refuseOptions } from "../engine/options.js";
 import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { Circuits, Schema } from "../policy/index.js";
 import { callWithCircuits } from "./circuits.js";
+import { listsOption, type RevocationList } from "./revocation-list.js";
 import { callOn, type LoginScheme, madeByEngine, suiteOf } from "./suite.js";
 
 /**
@@ -73,16 +74,44 @@ export class IssuerPublicKey<S extends Schema = Schema> extends Stored {
   }
 
   /**
-   * Compiles a login policy over this issuer's fields, and says how large it is.
+   * Compiles a login policy over this issuer's fields, and says how large it is. `pseudonym` and `revocations`
+   * add what they would to a login.
    *
    * @example
    * const { inputBits, andGates } = await gov.cost("born <= today - 18 years");
-   * @throws `POLICY_SYNTAX`, `POLICY_INVALID`, `INVALID_ARGUMENT`, `LIMIT_EXCEEDED`
+   * @throws `POLICY_SYNTAX`, `POLICY_INVALID`, `INVALID_ARGUMENT`, `LIMIT_EXCEEDED`; `WRONG_AUTHORITY` for another key's
+   * list; `EXPIRED` for a lapsed one
    */
-  async cost(policy: string, options?: { circuits?: Circuits }): Promise<LoginCost> {
-    const { circuits } = checkOptions(options, "cost", ["circuits"]);
+  async cost(
+    policy: string,
+    options?: { circuits?: Circuits; pseudonym?: boolean; revocations?: readonly RevocationList[] },
+  ): Promise<LoginCost> {
+    const {
+      circuits,
+      pseudonym,
+      revocations = [],
+    } = checkOptions(options, "cost", ["circuits", "pseudonym", "revocations"]);
     if (typeof policy !== "string") throw invalidArgument("The policy must be a string");
-    const input = { version: 2 as const, issuers: [bytesOf(this)], policy, now: now() };
-    return callWithCircuits(runnerFor({ large: circuits !== undefined }), SERVER.cost, input, this, circuits);
+    const lists = listsOption(revocations);
+    for (const { keyId, lapsesAt } of lists) {
+      if (keyId !== this.id)
+        throw new AbkeError("WRONG_AUTHORITY", "This revocation list belongs to another issuer key");
+      if (lapsesAt <= Date.now()) throw new AbkeError("EXPIRED", "This revocation list has lapsed. Get a new one");
+    }
+    const input = {
+      version: 2 as const,
+      issuers: [bytesOf(this)],
+      policy,
+      pseudonym: booleanOption(pseudonym, "pseudonym") ? { issuer: this.name, site: "", topic: "" } : undefined,
+      lists: lists.sort((a, b) => b.madeAt - a.madeAt).map(bytesOf),
+      now: now(),
+    };
+    return callWithCircuits(
+      runnerFor({ large: circuits !== undefined || lists.length > 0 }),
+      SERVER.cost,
+      input,
+      this,
+      circuits,
+    );
   }
 }

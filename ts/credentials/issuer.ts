@@ -25,14 +25,16 @@ import { callOn, isLarge, madeByEngine } from "./suite.js";
  * What `issuer.complete` gives.
  *
  * @example
- * const { response, revocationId } = await issuer.complete(request);
- * await db.insert({ person, keyId: issuer.publicKey.id, revocationId });
+ * const { response, revocationId, subject } = await issuer.complete(request);
+ * await db.insert({ subject, keyId: issuer.publicKey.id, revocationId });
  */
 export interface Completion {
   /** What to send to the holder, for `finish`. */
   response: Uint8Array<ArrayBuffer>;
   /** The new credential's, if the key is revocable. Store it with the key's id: under another key it is a stranger's. */
   revocationId: number | undefined;
+  /** The offer's `subject`. File the id under this, since whoever sends the request may be someone else. */
+  subject: string | undefined;
 }
 
 const OFFER_TIMEOUT_MS = 600_000;
@@ -170,7 +172,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
    * const { response, revocationId } = await issuer.complete(request.body);
    * @throws `MALFORMED`, `UNSUPPORTED_VERSION`; `WRONG_AUTHORITY` for another key's offer; `PEER_MISBEHAVED` for a
    * changed offer or a wrong proof; `EXPIRED`; `INVALID_ARGUMENT` for a spent offer or link, or if the subject or the
-   * holder's secret is enrolled with another; `CONNECTION` if the ledger fails
+   * holder's secret is enrolled with another, which `error.conflict` names; `CONNECTION` if the ledger fails
    */
   async complete(request: Uint8Array): Promise<Completion> {
     refuseOptions(arguments[1], "complete");
@@ -181,7 +183,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
       const claims = await runner.call(ISSUER.checkBlind, { issuer, request: bytes, now: now(), handle }, suite);
       await redeem(this.#ledger, claims);
       const response = await runner.call(ISSUER.signBlind, { handle }, suite);
-      return { response, revocationId: claims.revocationId ?? undefined };
+      return { response, revocationId: claims.revocationId ?? undefined, subject: claims.subject ?? undefined };
     } catch (error) {
       // A runner that has died took the state with it.
       runner.call(ISSUER.discardBlind, { handle }, suite).catch(() => {});

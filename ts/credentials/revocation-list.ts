@@ -4,7 +4,7 @@ import { toHex } from "../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { ISSUER, type RevocationListData } from "../engine/operations/credentials.js";
 import { refuseOptions } from "../engine/options.js";
-import { Stored, type StoredForm, unpackStored } from "../engine/stored.js";
+import { bytesOf, Stored, type StoredForm, unpackStored } from "../engine/stored.js";
 import { callOn, madeByEngine } from "./suite.js";
 
 const MAX_IDS = 250_000;
@@ -54,6 +54,19 @@ export class RevocationList extends Stored {
     const { bytes } = unpackStored(form, "RevocationList");
     return new RevocationList(await callOn(bytes, ISSUER.readList, { list: bytes }));
   }
+}
+
+/** Refuses, with `INTEGRITY`, a list that this key did not sign. */
+export function verifyList(list: RevocationList, key: Stored): Promise<void> {
+  return callOn(bytesOf(key), ISSUER.verifyList, { list: bytesOf(list), key: bytesOf(key) });
+}
+
+/** A copy of a caller's `revocations`. */
+export function listsOption(lists: unknown): RevocationList[] {
+  if (Array.isArray(lists) && Array.from(lists).every((list) => list instanceof RevocationList)) return [...lists];
+  throw invalidArgument(
+    "revocations must be a list of RevocationList objects. Load stored ones with RevocationList.from",
+  );
 }
 
 /** A caller's ids, ascending and each once. */

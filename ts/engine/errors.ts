@@ -31,6 +31,7 @@ export interface ErrorDetails {
   line?: number;
   column?: number;
   missing?: readonly string[];
+  conflict?: "subject" | "secret";
 }
 
 /**
@@ -53,6 +54,8 @@ export class AbkeError extends Error {
   declare readonly column?: number;
   /** With `NOT_SATISFIED`, the conditions that do not hold. */
   declare readonly missing?: readonly string[];
+  /** From `issuer.complete`, which of the two is already enrolled with another. */
+  declare readonly conflict?: "subject" | "secret";
 
   constructor(code: ErrorCode, message: string, { cause, ...details }: ErrorDetails = {}) {
     super(message, cause === undefined ? undefined : { cause });

@@ -1,5 +1,6 @@
 /** Drives the client's state machine over a `Link`. */
 
+import { siteOf } from "../channel/address.js";
 import { callWithCircuits } from "../credentials/circuits.js";
 import { Credential } from "../credentials/credential.js";
 import { isLarge, type LoginSuite } from "../credentials/suite.js";
@@ -13,7 +14,7 @@ import { newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import type { Circuits } from "../policy/index.js";
-import type { Flight, LoginRequest, SessionSecrets, Version } from "./handshake.js";
+import type { Flight, LoginRequest, PseudonymRequest, SessionSecrets, Version } from "./handshake.js";
 import { ServerKey } from "./identity.js";
 import type { Link } from "./link.js";
 
@@ -34,6 +35,8 @@ export interface RunOptions {
   audience: string;
   /** The origin of a page that relays the login, and will get its session. The offer must name it. */
   page?: string | undefined;
+  /** Whether a pseudonym may be shown. Its site must be `page` if that is given, and otherwise the audience. */
+  pseudonyms?: boolean | undefined;
   approve(request: LoginRequest): Promise<boolean> | boolean;
 }
 
@@ -109,10 +112,25 @@ async function finish(link: Link, message: Uint8Array, secrets: SessionSecrets):
 
 /** Otherwise a page could relay another site's login, and keep the session. */
 function foreignPage(page: string | undefined, offer: { audiences: string[]; pages: string[] }): AbkeError | undefined {
-  const own = offer.audiences.map((audience) => audience.replace(/^ws/, "http"));
+  const own = offer.audiences.map(siteOf);
   if (page === undefined || own.includes(page) || offer.pages.includes(page)) return undefined;
   const advice = "If the page is the server's own, add it to the server's origins";
   return new AbkeError("PEER_MISBEHAVED", `The server does not name ${page} as one of its pages. ${advice}`);
+}
+
+/** Without the check of the site, one server could collect its visitors' pseudonyms at another. */
+function unwantedPseudonym(asked: PseudonymRequest | undefined, options: RunOptions): AbkeError | undefined {
+  if (!asked) return undefined;
+  if (options.pseudonyms !== true) {
+    return new AbkeError("DECLINED", "The server asks for a pseudonym. To allow that, pass { pseudonyms: true }");
+  }
+  const site = options.page ?? siteOf(options.audience);
+  if (asked.site === site) return undefined;
+  const advice = "Check the URL and the server's pseudonym.site";
+  return new AbkeError(
+    "PEER_MISBEHAVED",
+    `The server asks for the pseudonym for ${asked.site}, not ${site}. ${advice}`,
+  );
 }
 
 /**
@@ -202,11 +220,13 @@ export class PreparedLogin {
     const { version, audience, page, approve } = options;
     const input = { version, message, audience, now: now() };
     const offer = await this.#step(CLIENT.readOffer, input);
-    const { issuers, policy, unreadable } = offer;
+    const { issuers, policy, pseudonym, unreadable } = offer;
 
-    let refusal = unreadable ? errorFromData(unreadable) : foreignPage(page, offer);
+    let refusal = unreadable
+      ? errorFromData(unreadable)
+      : (foreignPage(page, offer) ?? unwantedPseudonym(pseudonym, options));
     try {
-      if (!refusal && (await approve({ audience, issuers, policy })) !== true) {
+      if (!refusal && (await approve({ audience, issuers, policy, ...(pseudonym && { pseudonym }) })) !== true) {
         refusal = new AbkeError("DECLINED", "The login was not approved: approve did not return true");
       }
     } catch (error) {

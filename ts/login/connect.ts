@@ -9,7 +9,7 @@ import { importKeys, Session } from "../channel/session.js";
 import type { Credential } from "../credentials/credential.js";
 import { AbkeError, asAbkeError, invalidArgument } from "../engine/errors.js";
 import { limitsOption } from "../engine/limits-option.js";
-import { checkFunction, checkOptions, integerOption, refuseOptions } from "../engine/options.js";
+import { booleanOption, checkFunction, checkOptions, integerOption, refuseOptions } from "../engine/options.js";
 import type { StoredForm } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
 import { PreparedLogin } from "./client-handshake.js";
@@ -34,6 +34,8 @@ export interface LoginOptions {
   circuits?: Circuits;
   /** Refuses any server that does not hold this key's identity. */
   serverKey?: ServerKey | StoredForm;
+  /** Lets a server ask for a pseudonym, which `approve` then sees. Without it, such a login is declined. */
+  pseudonyms?: boolean;
 }
 
 /**
@@ -42,7 +44,7 @@ export interface LoginOptions {
  * @example
  * await login.connect(url, { approve: (request) => confirm(request.policy), signal });
  */
-export interface DialOptions {
+export interface DialOptions extends Pick<LoginOptions, "pseudonyms"> {
   /**
    * Asks the holder whether the server may learn this. Anything but `true` declines.
    * `signal` fires if the login ends first, so that a dialog can close itself.
@@ -69,8 +71,8 @@ export interface DialOptions {
  */
 export interface ConnectOptions extends LoginOptions, DialOptions {}
 
-const LOGIN_OPTIONS = ["credentials", "circuits", "serverKey"] as const;
-const DIAL_OPTIONS = ["approve", "signal", "timeout", "limits", "onHandshake"] as const;
+const LOGIN_OPTIONS = ["credentials", "circuits", "serverKey", "pseudonyms"] as const;
+const DIAL_OPTIONS = ["approve", "signal", "timeout", "limits", "onHandshake", "pseudonyms"] as const;
 
 /** Runs `work` with a signal that fires, with an `AbkeError`, on the caller's abort or timeout. Then it rejects at once. */
 function interruptible<Result>(options: DialOptions, work: (stop: AbortSignal) => Promise<Result>): Promise<Result> {
@@ -122,6 +124,7 @@ async function logIn(url: URL, options: DialOptions, prepare: Prepare): Promise<
   const { approve, onHandshake } = options;
   checkFunction(approve, "approve, which asks the holder before a server learns anything,");
   if (onHandshake !== undefined) checkFunction(onHandshake, "onHandshake");
+  const pseudonyms = booleanOption(options.pseudonyms, "pseudonyms");
   const limits = limitsOption(options.limits, CHANNEL_LIMITS, CHANNEL_MINIMA);
 
   return interruptible(options, async (stop) => {
@@ -137,10 +140,11 @@ async function logIn(url: URL, options: DialOptions, prepare: Prepare): Promise<
       const secrets = await login.run(observed(socketLink(connection), version, onHandshake), {
         version,
         audience: url.origin,
+        pseudonyms,
         approve: askHolder,
       });
       const keys = await importKeys(secrets);
-      return new Session(new Channel(connection, keys, limits), keys.exporter);
+      return new Session(new Channel(connection, keys, limits), keys.exporter, secrets.pseudonym);
     } catch (thrown) {
       const error = asAbkeError(thrown, "INTERNAL", "The login failed");
       connection.close(error);
@@ -159,13 +163,13 @@ async function logIn(url: URL, options: DialOptions, prepare: Prepare): Promise<
  *   credentials: [credential],
  *   approve: (request) => confirm(`${request.audience} asks: ${request.policy}`),
  * });
- * @throws After a decline, whose reason the server is not told: `DECLINED`, `NOT_SATISFIED`, `EXPIRED`,
+ * @throws After a decline, whose reason the server is not told: `DECLINED`, `NOT_SATISFIED`, `EXPIRED`, `REVOKED`,
  * `WRONG_AUTHORITY`, `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED`. Otherwise `INVALID_ARGUMENT`, `CONNECTION`,
  * `BUSY`, `TIMEOUT`, `ABORTED`, `PEER_MISBEHAVED`, `UNSUPPORTED_VERSION`, `UNSUPPORTED_PLATFORM` or `INTERNAL`.
  */
 export async function connect(url: string | URL, options: ConnectOptions): Promise<Session> {
   refuseOptions(arguments[2], "connect");
-  const checked = checkOptions(options, "connect", [...LOGIN_OPTIONS, ...DIAL_OPTIONS]) as ConnectOptions;
+  const checked = checkOptions(options, "connect", [...new Set([...LOGIN_OPTIONS, ...DIAL_OPTIONS])]) as ConnectOptions;
   const { credentials, circuits, serverKey } = checked;
   const target = urlToDial(url, { pinned: serverKey !== undefined });
   return logIn(target, checked, (onLoaded) => PreparedLogin.prepare({ credentials, circuits, serverKey }, onLoaded));
@@ -199,7 +203,9 @@ export interface ReadyLogin {
  */
 export async function prepareLogin(options: LoginOptions): Promise<ReadyLogin> {
   refuseOptions(arguments[1], "prepareLogin");
-  const { credentials, circuits, serverKey } = checkOptions(options, "prepareLogin", LOGIN_OPTIONS) as LoginOptions;
+  const given = checkOptions(options, "prepareLogin", LOGIN_OPTIONS) as LoginOptions;
+  const { credentials, circuits, serverKey } = given;
+  const allowed = booleanOption(given.pseudonyms, "pseudonyms");
   let unused: PreparedLogin | undefined = await PreparedLogin.prepare({
     credentials,
     circuits,
@@ -218,7 +224,8 @@ export async function prepareLogin(options: LoginOptions): Promise<ReadyLogin> {
     async connect(url, dialOptions) {
       refuseOptions(arguments[2], "A prepared login's connect");
       const checked = checkOptions(dialOptions, "A prepared login's connect", DIAL_OPTIONS) as DialOptions;
-      return logIn(urlToDial(url, { pinned: serverKey !== undefined }), checked, take);
+      const { pseudonyms = allowed } = checked;
+      return logIn(urlToDial(url, { pinned: serverKey !== undefined }), { ...checked, pseudonyms }, take);
     },
     discard() {
       refuseOptions(arguments[0], "discard");

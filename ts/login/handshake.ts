@@ -1,6 +1,8 @@
 /** What both sides of the handshake share. docs/formats/handshake.md specifies the messages. */
 
-export type { Flight, SessionSecrets } from "../engine/operations/login.js";
+import type { PseudonymRequest } from "../engine/operations/login.js";
+
+export type { Flight, PseudonymRequest, SessionSecrets } from "../engine/operations/login.js";
 export type { Version } from "../engine/version.js";
 
 /**
@@ -16,6 +18,8 @@ export interface LoginRequest {
   issuers: string[];
   /** The one fact that the server will learn, with `today` and `now` resolved. */
   policy: string;
+  /** Set if the server will also recognise the holder whenever they return. It takes `pseudonyms: true`. */
+  pseudonym?: PseudonymRequest;
 }
 
 /** The length of a hello: a version, an X25519 share and an ML-KEM-768 key. */

@@ -2,6 +2,7 @@
 
 import { callWithCircuits } from "../credentials/circuits.js";
 import { IssuerPublicKey } from "../credentials/issuer-public-key.js";
+import type { RevocationList } from "../credentials/revocation-list.js";
 import type { LoginSuite } from "../credentials/suite.js";
 import { toHex } from "../engine/bytes.js";
 import { now } from "../engine/clock.js";
@@ -11,7 +12,7 @@ import type { Operation } from "../engine/operations/operation.js";
 import { engineFailure, newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
-import type { Flight, SessionSecrets, Version } from "./handshake.js";
+import type { Flight, PseudonymRequest, SessionSecrets, Version } from "./handshake.js";
 import { ServerIdentity } from "./identity.js";
 
 /** What a server asks of one visitor, and as whom. */
@@ -25,6 +26,9 @@ export interface Terms {
   pages?: readonly string[] | undefined;
   circuits?: Circuits | undefined;
   identity?: ServerIdentity | undefined;
+  pseudonym?: PseudonymRequest | undefined;
+  /** Lists that have been verified. A revocable key with none is left out of the offer. */
+  lists?: readonly RevocationList[] | undefined;
   /** Hears of a bare word in the policy that is read as another issuer's field. It throws to refuse the policy. */
   onAmbiguity?(error: AbkeError): void;
 }
@@ -46,7 +50,8 @@ function suiteOfIssuers(issuers: unknown): LoginSuite {
   throw invalidArgument(`A server's issuers must share one curve and one scheme, but ${difference}`);
 }
 
-function termsData({ version, issuers, policy, audiences, pages, identity }: OpenTerms, needsPolicy = true): TermsData {
+function termsData(terms: OpenTerms, needsPolicy = true): TermsData {
+  const { version, issuers, policy, audiences, pages, identity, pseudonym, lists = [] } = terms;
   if (typeof policy !== "string" && (policy !== undefined || needsPolicy)) {
     throw invalidArgument("The policy must be a string");
   }
@@ -60,6 +65,8 @@ function termsData({ version, issuers, policy, audiences, pages, identity }: Ope
     audiences,
     pages,
     identity: identity && bytesOf(identity),
+    pseudonym,
+    lists: lists.map(bytesOf),
     now: now(),
   };
 }

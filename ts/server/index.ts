@@ -5,6 +5,7 @@ export { FileLedger } from "./login/file-ledger.js";
 export type { TrustedIssuers } from "./login/issuers.js";
 export type { ServerMetrics, Timing } from "./login/metrics.js";
 export type { ErrorContext, ServerLimits, ServerOptions } from "./login/options.js";
+export type { PseudonymChoice } from "./login/pseudonyms.js";
 export { createServer, type LoginServer } from "./login/server.js";
 export type { IssuerUsed, ServerSession } from "./login/server-session.js";
 export {

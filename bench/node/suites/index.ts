@@ -4,6 +4,7 @@ import { decodedSuite } from "./decoded.js";
 import { downloadSuite } from "./download.js";
 import { firstVisitSuite } from "./first-visit.js";
 import { scaleSuite, streamMemorySuite } from "./growth.js";
+import { membersSuite } from "./members.js";
 import { linkSuite, loadSuite } from "./network.js";
 import { soakSuite } from "./soak.js";
 import { timingSuite } from "./timing.js";
@@ -11,6 +12,7 @@ import { timingSuite } from "./timing.js";
 export function allSuites(settings: Settings): Suite[] {
   return [
     ...portableSuites(settings),
+    membersSuite(settings),
     decodedSuite(),
     streamMemorySuite(),
     downloadSuite(),

@@ -1,13 +1,14 @@
 /** Looks for secrets in timings, as dudect does: two classes of input in random order, and Welch's t between them. */
 
 import { randomInt } from "node:crypto";
-import { type Credential, connect, Issuer, type IssuerPublicKey } from "abke";
+import { type Credential, connect, Issuer, type IssuerPublicKey, type LoginOptions } from "abke";
 import { type Curve, loadCurve } from "abke/hazmat";
 import { type Case, type Context, check, ms, number, percent, range, type Suite, type Target } from "../../case.js";
 import { shiftRegister } from "../../logins.js";
 import { croppedWelch, median, sum } from "../../statistics.js";
 import { optionsFor, visit } from "../../suites/login.js";
 import { testSupport } from "../process.js";
+import { startServer } from "../server.js";
 
 /** Above this, the two classes differ beyond reasonable doubt. */
 const THRESHOLD = 4.5;
@@ -108,13 +109,26 @@ const evaluating = attributes(({ garbling }, bits) => {
 });
 
 /** What a server can time: how long the client takes over its messages. */
+async function clientSteps(url: string, holder: LoginOptions): Promise<number> {
+  const { messages } = await visit((dial) => connect(url, { ...holder, ...dial }));
+  return sum(messages.filter(({ direction }) => direction === "sent").map((message) => message.ms));
+}
+
 async function loggingIn({ curve, serve }: Context): Promise<Probe> {
   const workload = "zeros or ones";
   const server = await serve({ workload, curve });
   const holders = [await optionsFor(server, workload, 0), await optionsFor(server, workload, 1)] as const;
-  return (ones) => async () => {
-    const { messages } = await visit((dial) => connect(server.url, { ...holders[ones ? 1 : 0], ...dial }));
-    return sum(messages.filter(({ direction }) => direction === "sent").map((message) => message.ms));
+  return (ones) => () => clientSteps(server.url, holders[ones ? 1 : 0]);
+}
+
+/** A scan of the list that stopped early would be several times as quick for a low id. */
+async function passingAList({ curve }: Context): Promise<Probe> {
+  const workload = "one flag";
+  const server = await startServer({ workload, curve, members: { revoked: 100_000, extremeIds: true } });
+  const holders = await Promise.all(server.credentials.map((_, holder) => optionsFor(server, workload, holder)));
+  return (high) => {
+    const holder = holders[2 * randomInt(holders.length / 2) + Number(high)] as LoginOptions;
+    return () => clientSteps(server.url, holder);
   };
 }
 
@@ -188,6 +202,7 @@ export function timingSuite(): Suite {
       test("Attributes: evaluating a garbled circuit", 2, evaluating),
       test("Attributes: the client's steps of a login", 8, loggingIn),
       test("Attributes: refusing a spoiled label", 12, spoilingALabel),
+      test("Revocation: a low id against a high one, in a list of 100,000", 8, passingAList),
       test("Control: noble's multiplyUnsafe", 2, leaking, { atLeast: THRESHOLD }),
     ],
   };

@@ -8,7 +8,7 @@ pub const ISSUER_NAME_BYTES: Limit = Limit { counts: "bytes in an issuer's name"
 pub const LOGIN_ISSUERS: Limit = Limit { counts: "issuers in a login", max: 16 };
 /// The keys that a server accepts under one name.
 pub const KEYS_OF_AN_ISSUER: Limit = Limit { counts: "keys of one issuer", max: 4 };
-/// The whole offer, as it is sent.
+/// An offer as it is sent, but for its revocation lists.
 pub const OFFER_BYTES: Limit = Limit { counts: "bytes in an offer", max: 320 * 1024 };
 /// The string that tells an issuer's holders apart.
 pub const SUBJECT_BYTES: Limit = Limit { counts: "bytes in a subject", max: 1024 };
@@ -20,3 +20,5 @@ pub const TOPIC_BYTES: Limit = Limit { counts: "bytes in a pseudonym's topic", m
 pub const REVOKED_IDS: Limit = Limit { counts: "ids in a revocation list", max: 250_000 };
 /// The longest list takes a little under this, with its frame.
 pub const REVOCATION_LIST_BYTES: Limit = Limit { counts: "bytes in a revocation list", max: 256 * 1024 };
+/// One for each key that an offer can name.
+pub const LISTS_IN_AN_OFFER: usize = LOGIN_ISSUERS.max * KEYS_OF_AN_ISSUER.max;

@@ -11,8 +11,10 @@ use abke_wire::{Cache, Digest, Hash, Result};
 use zeroize::Zeroizing;
 
 use crate::IssuerKey;
+use crate::revocation::{ListCircuit, RevocationList};
 
 /// Where a circuit's input comes from.
+#[derive(Clone)]
 pub(crate) struct Input {
     /// The place of its issuer in the offer.
     pub(crate) place: usize,
@@ -22,16 +24,43 @@ pub(crate) struct Input {
     pub(crate) position: usize,
 }
 
-/// The terms that read one set of issuers.
-pub(crate) struct Group {
-    pub(crate) inputs: Vec<Input>,
+/// A circuit, and its plan once it has been garbled or evaluated.
+struct Gates {
     circuit: Circuit,
     plan: OnceCell<Plan>,
 }
 
+impl Gates {
+    fn new(circuit: Circuit) -> Rc<Self> {
+        Rc::new(Self { circuit, plan: OnceCell::new() })
+    }
+}
+
+/// The terms that read one set of issuers, or one revocation list.
+#[derive(Clone)]
+pub(crate) struct Group {
+    pub(crate) inputs: Vec<Input>,
+    gates: Rc<Gates>,
+}
+
+/// A revocation list's gates. They are a group of their own, so that one compilation serves every policy.
+pub(crate) struct CompiledList {
+    ids_digest: Digest,
+    /// Which bit of the id each input is.
+    inputs: Vec<usize>,
+    gates: Rc<Gates>,
+}
+
+/// A list, and where the id that it reads is.
+pub(crate) struct ListInputs {
+    pub(crate) list: Rc<CompiledList>,
+    pub(crate) place: usize,
+    pub(crate) first_bit: usize,
+}
+
 impl Group {
     pub(crate) fn plan(&self) -> &Plan {
-        self.plan.get_or_init(|| Plan::new(&self.circuit))
+        self.gates.plan.get_or_init(|| Plan::new(&self.gates.circuit))
     }
 }
 
@@ -55,10 +84,25 @@ impl Program {
         };
         let group = |login::Group { circuit, inputs }| Group {
             inputs: inputs.iter().map(input).collect(),
-            circuit,
-            plan: OnceCell::new(),
+            gates: Gates::new(circuit),
         };
         Self { digest, groups: groups.into_iter().map(group).collect(), indices: bits, fields }
+    }
+
+    /// With more `bits` for each issuer, which follow those that it has, and a last group for each of the `lists`.
+    pub(crate) fn extended(&self, bits: &[Vec<usize>], lists: &[ListInputs]) -> Self {
+        let indices: Vec<_> = self.indices.iter().zip(bits).map(|(read, more)| [&read[..], more].concat()).collect();
+        let (mut digest, mut groups) = (self.digest, self.groups.clone());
+        for &ListInputs { ref list, place, first_bit } in lists {
+            let input = |&bit: &usize| {
+                let index = first_bit + bit;
+                Input { place, index, position: indices[place].partition_point(|&other| other < index) }
+            };
+            groups.push(Group { inputs: list.inputs.iter().map(input).collect(), gates: list.gates.clone() });
+            let mut hash = Hash::new("abke v2 program with a list");
+            digest = hash.part(&digest).part(&list.ids_digest).number(place as u64).number(first_bit as u64).finish();
+        }
+        Self { digest, groups, indices, fields: self.fields.clone() }
     }
 
     /// A hash of every input and gate.
@@ -73,7 +117,7 @@ impl Program {
 
     /// The AND gates of all groups.
     pub fn and_gates(&self) -> usize {
-        self.groups.iter().map(|group| group.circuit.and_gates()).sum()
+        self.groups.iter().map(|group| group.gates.circuit.and_gates()).sum()
     }
 
     /// The memory that one garbling takes, roughly.
@@ -86,7 +130,7 @@ impl Program {
     pub(crate) fn run(&self, bit: &dyn Fn(usize, usize) -> bool) -> bool {
         self.groups.iter().fold(true, |passes, group| {
             let inputs: Vec<_> = group.inputs.iter().map(|input| bit(input.place, input.index)).collect();
-            passes & core::hint::black_box(group.circuit.run(&Zeroizing::new(inputs)))
+            passes & core::hint::black_box(group.gates.circuit.run(&Zeroizing::new(inputs)))
         })
     }
 }
@@ -99,9 +143,10 @@ pub(crate) struct Recipe {
     pub(crate) today: i64,
 }
 
-/// Compiles offered policies, and remembers the latest.
+/// Compiles offered policies and revocation lists, and remembers the latest.
 pub struct Compiler {
     programs: RefCell<Cache<Rc<Program>>>,
+    lists: RefCell<Cache<Rc<CompiledList>>>,
     capacity: usize,
 }
 
@@ -110,9 +155,22 @@ impl Compiler {
     const LEAST_WEIGHT: usize = 256 * 1024;
 
     /// A compiler whose programs will take about `bytes` of memory at most. One that is larger is kept alone, since
-    /// a server with that policy would otherwise compile it for every hello.
+    /// a server with that policy would otherwise compile it for every hello. Lists take half as much again.
     pub const fn new(bytes: usize) -> Self {
-        Self { programs: RefCell::new(Cache::new(bytes)), capacity: bytes }
+        Self { programs: RefCell::new(Cache::new(bytes)), lists: RefCell::new(Cache::new(bytes / 2)), capacity: bytes }
+    }
+
+    /// The gates of a list that is not empty.
+    pub(crate) async fn compile_list(&self, list: &RevocationList) -> Result<Rc<CompiledList>> {
+        let ids_digest = *list.ids_digest();
+        if let Some(known) = self.lists.borrow_mut().get(&ids_digest) {
+            return Ok(known);
+        }
+        let ListCircuit { circuit, inputs } = list.circuit().await?;
+        let weight = Self::LEAST_WEIGHT + 5 * size_of_val(circuit.gates()) / 2;
+        let compiled = Rc::new(CompiledList { ids_digest, inputs, gates: Gates::new(circuit) });
+        self.lists.borrow_mut().insert(ids_digest, compiled.clone(), weight);
+        Ok(compiled)
     }
 
     /// The program of offered text, for credentials of these issuers that are valid on the day `today`.

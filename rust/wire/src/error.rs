@@ -34,6 +34,8 @@ pub enum Code {
     PeerMisbehaved,
     /// One of [`crate::limits`] was passed.
     LimitExceeded,
+    /// A server cannot take this login for now.
+    Busy,
     /// A bug.
     Internal,
 }
@@ -55,6 +57,7 @@ impl Code {
             Self::Integrity => "INTEGRITY",
             Self::PeerMisbehaved => "PEER_MISBEHAVED",
             Self::LimitExceeded => "LIMIT_EXCEEDED",
+            Self::Busy => "BUSY",
             Self::Internal => "INTERNAL",
         }
     }

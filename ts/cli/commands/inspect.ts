@@ -13,6 +13,8 @@ import { nameOf } from "../io/read.js";
 import { isStoredKind, parseStored, readAsStored } from "../io/stored.js";
 import { finish } from "../options.js";
 
+const ITEMS_SHOWN = 20;
+
 async function describeCiphertext(bytes: Uint8Array): Promise<object> {
   const header = await readHeader(inputOver(bytes), ["Ciphertext", "ShortCiphertext"]);
   const { kind, scheme, curve } = readPreamble(header);
@@ -38,6 +40,10 @@ function rowsOf([label, value]: [string, unknown]): [string, string][] {
   if (value === undefined) return [];
   if (label === "recipients") return otherRecipients(value as RecipientInfo[]);
   if (typeof value !== "object" || value === null) return [[label, String(value)]];
+  if (Array.isArray(value)) {
+    const rest = value.length > ITEMS_SHOWN ? " … (--json shows all)" : "";
+    return value.length ? [[label, value.slice(0, ITEMS_SHOWN).join(" ") + rest]] : [];
+  }
   return Object.entries(value).map(([name, field], index) => [index ? "" : label, `${name}: ${toJson(field)}`]);
 }
 

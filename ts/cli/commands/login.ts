@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
-import { invalidArgument } from "../../engine/errors.js";
+import { type AbkeError, invalidArgument } from "../../engine/errors.js";
 import { connect, type LoginRequest, type Session } from "../../index.js";
 import { fileError } from "../failure.js";
 import { note, print, printableLines, toJson, writeStdout } from "../io/display.js";
@@ -12,6 +12,7 @@ import { circuitOption, collect, finish, readCircuits, seconds } from "../option
 interface Options {
   key: string[];
   yes?: boolean;
+  pseudonyms?: boolean;
   serverKey?: string;
   circuit?: string[];
   timeout?: number;
@@ -20,10 +21,16 @@ interface Options {
 }
 
 /** Runs of blanks are shown as one, so that a server cannot push part of its request off the screen. */
-function requestLines({ audience, issuers, policy }: LoginRequest): string[] {
-  return [`${audience} asks for a credential from ${issuers.join(" and ")}, and would learn that:`, `  ${policy}`].map(
-    (line) => line.replace(/(?<=\S)\p{Zs}{4,}/gu, (blanks) => `[${blanks.length} spaces]`),
-  );
+function requestLines({ audience, issuers, policy, pseudonym }: LoginRequest): string[] {
+  const lines = [
+    `${audience} asks for a credential from ${issuers.join(" and ")}, and would learn that:`,
+    `  ${policy}`,
+  ];
+  if (pseudonym) {
+    const purpose = pseudonym.topic && ` for the topic ${JSON.stringify(pseudonym.topic)}`;
+    lines.push(`It would also recognise you whenever you return${purpose}, by a pseudonym from ${pseudonym.issuer}.`);
+  }
+  return lines.map((line) => line.replace(/(?<=\S)\p{Zs}{4,}/gu, (blanks) => `[${blanks.length} spaces]`));
 }
 
 /** Only a clear yes approves. The end of input does not. */
@@ -97,13 +104,22 @@ async function login(url: string, options: Options): Promise<void> {
     serverKey: options.serverKey === undefined ? undefined : await loadStored(options.serverKey, "ServerKey"),
     circuits: await readCircuits(options.circuit),
     timeout: options.timeout,
+    pseudonyms: options.pseudonyms,
     approve(request, { signal }) {
       approved = request;
       return options.yes || ask(request, signal);
     },
+  }).catch((error: AbkeError) => {
+    error.message = error.message.replace("{ pseudonyms: true }", "--pseudonyms");
+    throw error;
   });
-  if (options.json) await print(toJson({ event: "login", ...approved }));
+  const { pseudonym } = session;
+  if (options.json)
+    await print(
+      toJson({ event: "login", ...approved, pseudonym: pseudonym && { ...approved?.pseudonym, value: pseudonym } }),
+    );
   else note(`Logged in to ${approved?.audience}, which learned: ${approved?.policy}`);
+  if (pseudonym && !options.json) note(`It knows you as ${pseudonym}`);
   if (stdin.isTTY && !options.json) note("What you type is sent. End with Ctrl-D.");
   await talk(session, stdin, options);
 }
@@ -116,6 +132,7 @@ export function addLogin(program: Command): void {
     .argument("<url>", "the server's ws: or wss: address")
     .requiredOption("-k, --key <file>", "a credential (repeatable)", collect)
     .option("-y, --yes", "approve whatever the server asks, without a question")
+    .option("--pseudonyms", "let the server ask for a pseudonym, by which it recognises you")
     .option("--server-key <file>", "refuse any server but the one with this public key")
     .addOption(circuitOption())
     .option("--timeout <seconds>", "how long the login may take (default: 180)", seconds)

@@ -5,7 +5,7 @@ import { createReadStream } from "node:fs";
 import { opendir, realpath, stat } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { type Command, Option } from "commander";
-import { invalidArgument } from "../../engine/errors.js";
+import { AbkeError, invalidArgument } from "../../engine/errors.js";
 import { createProxy, createServer, type ProxyOptions } from "../../server/index.js";
 import { fileError } from "../failure.js";
 import { note, show, toJson } from "../io/display.js";
@@ -35,6 +35,11 @@ interface ServeOptions extends ListenOptions, PolicyOptions {
   issuer: string[];
   audience?: string[];
   identity?: string;
+  revocations?: string[];
+  pseudonym?: boolean;
+  topic?: string;
+  site?: string;
+  pseudonymIssuer?: string;
   circuit?: string[];
 }
 
@@ -70,10 +75,23 @@ function logFailure({ json }: ListenOptions, error: Error & { code?: string }): 
 }
 
 async function serve(options: ServeOptions): Promise<void> {
-  const { port, host, audience, origin, workers, json } = options;
+  const { port, host, audience, origin, workers, json, topic, site, pseudonymIssuer: issuer } = options;
+  if (!options.pseudonym && (topic ?? site ?? issuer) !== undefined) {
+    throw invalidArgument("--topic, --site and --pseudonym-issuer need --pseudonym");
+  }
+  const issuers = await loadEach(options.issuer, "IssuerPublicKey");
+  const revocations = await loadEach(options.revocations ?? [], "RevocationList");
+  // The keys and the lists are fixed for the run, so what does not pair up now never will.
+  if (revocations.some(({ keyId }) => issuers.every(({ id }) => id !== keyId))) {
+    throw new AbkeError("WRONG_AUTHORITY", "A --revocations list belongs to none of the keys that -r gives");
+  }
+  const unlisted = issuers.find(({ id, revocable }) => revocable && revocations.every(({ keyId }) => keyId !== id));
+  if (unlisted) throw invalidArgument(`A key of "${unlisted.name}" is revocable, so give its list with --revocations`);
   const server = await createServer({
     policy: await readPolicy(options),
-    issuers: await loadEach(options.issuer, "IssuerPublicKey"),
+    issuers,
+    revocations,
+    pseudonym: options.pseudonym && { topic, site, issuer },
     identity: options.identity === undefined ? undefined : await loadStored(options.identity, "ServerIdentity"),
     circuits: await readCircuits(options.circuit),
     port,
@@ -83,7 +101,9 @@ async function serve(options: ServeOptions): Promise<void> {
     workers,
     onError: (error) => logFailure(options, error),
     async onSession(session) {
-      note(json ? toJson({ event: "login", policy: session.policy }) : `A visitor showed: ${session.policy}`);
+      const { policy, pseudonym } = session;
+      const visitor = pseudonym ? `The visitor ${pseudonym}` : "A visitor";
+      note(json ? toJson({ event: "login", policy, pseudonym }) : `${visitor} showed: ${policy}`);
       for await (const message of session) await session.send(message);
     },
   });
@@ -151,6 +171,11 @@ export function addServe(program: Command): void {
     .action(serve);
   takesPolicy(command, "what a visitor must show")
     .addOption(circuitOption())
+    .option("--revocations <file>", "the list of a revocable key (repeatable)", collect)
+    .option("--pseudonym", "ask each visitor for their pseudonym at this site")
+    .option("--topic <text>", "what the pseudonym is for (default: a lasting account)")
+    .option("--site <origin>", "the pseudonym's site; needed with several audiences")
+    .option("--pseudonym-issuer <name>", "whose credential gives the pseudonym; needed with several issuers")
     .option("--identity <file>", "the server's identity, for clients that pin it")
     .option("--audience <origin>", "an origin that clients dial; needed off loopback (repeatable)", collect);
   finish(listens(command, 8080), 'abke serve -r gov.pub -p "born <= today - 18 years"');

@@ -7,7 +7,15 @@ import { type Bytes, concat } from "../../engine/bytes.js";
 import { AbkeError } from "../../engine/errors.js";
 import { hasMagic, readPreamble } from "../../engine/preamble.js";
 import { type Stored, unpackStored } from "../../engine/stored.js";
-import { Credential, Issuer, IssuerPublicKey, ServerIdentity, ServerKey } from "../../index.js";
+import {
+  Credential,
+  HolderSecret,
+  Issuer,
+  IssuerPublicKey,
+  RevocationList,
+  ServerIdentity,
+  ServerKey,
+} from "../../index.js";
 import { describe } from "../describe.js";
 import { about } from "../failure.js";
 import { protectKey } from "./in-use.js";
@@ -25,6 +33,8 @@ const CLASSES = {
   Issuer,
   IssuerPublicKey,
   Credential,
+  HolderSecret,
+  RevocationList,
   ServerIdentity,
   ServerKey,
 };

@@ -94,6 +94,7 @@ export interface Claims {
   /** A hash of the request. */
   request: Bytes;
   binding?: { holder: Bytes; subject: Bytes };
+  subject?: string;
   revocationId?: number;
   offer: Bytes;
   offerInLedger: boolean;

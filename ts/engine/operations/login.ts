@@ -19,6 +19,23 @@ export interface SessionSecrets {
   send: Bytes;
   receive: Bytes;
   exporter: Bytes;
+  /** In hex, if the offer asked for one. */
+  pseudonym?: string;
+}
+
+/**
+ * The pseudonym that a server asks for. A holder has one for each site, topic and issuer.
+ *
+ * @example
+ * const describe = ({ site, topic }: PseudonymRequest) => `${site} will recognise you${topic && ` for ${topic}`}`;
+ */
+export interface PseudonymRequest {
+  /** The origin that will recognise the holder, with `https` for `wss` and `http` for `ws`. */
+  site: string;
+  /** Text of the server's choice, such as `"poll 7"`. Empty for a lasting account. */
+  topic: string;
+  /** The name of the issuer whose credential gives it. */
+  issuer: string;
 }
 
 /** A circuit file. An instance that has seen its text knows it by its number. */
@@ -70,6 +87,7 @@ interface OfferData {
   audiences: string[];
   /** The origins of pages that may relay this login, beside each audience's own. */
   pages: string[];
+  pseudonym?: PseudonymRequest;
   /** Why the offer cannot be shown to anyone. */
   unreadable?: ErrorData;
 }
@@ -104,6 +122,8 @@ export interface TermsData {
   audiences: readonly string[];
   pages: readonly string[] | undefined;
   identity: Uint8Array | undefined;
+  pseudonym: PseudonymRequest | undefined;
+  lists: Uint8Array[];
   now: number;
 }
 
@@ -118,7 +138,7 @@ type Cost = { inputBits: number; andGates: number };
 export const SERVER = table("login", {
   createIdentity: servedBy<NoInput, IdentityData>(loginModules),
   readIdentity: servedBy<{ identity: Uint8Array }, IdentityData>(loginModules),
-  cost: withCircuits<{ version: Version; issuers: Uint8Array[]; policy: string; now: number }, Cost>(loginModules),
+  cost: withCircuits<Omit<TermsData, "audiences" | "pages" | "identity">, Cost>(loginModules),
   checkTerms: withCircuits<TermsData, Reading>(loginModules),
   garbleAhead: withCircuits<TermsData & { poolSize: number }, boolean>(loginModules),
   offer: withCircuits<TermsData & Step, Flight & Reading & { policy: string }>(loginModules),

@@ -1,6 +1,6 @@
 /** Who this server is, and which pages may talk to it. Neither ever comes from the `Host` header. */
 
-import { socketUrl } from "../../channel/address.js";
+import { siteOf, socketUrl } from "../../channel/address.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { isLoopbackOrigin, pageOrigin } from "../origins.js";
 
@@ -24,7 +24,7 @@ export class Audiences {
   constructor(audience: unknown, origins: unknown) {
     this.given = [...new Set(listOption(audience).map((item) => socketUrl(item, "audience").origin))];
     if (audience !== undefined && !this.given.length) throw invalidArgument("audience must not be an empty list");
-    const own = this.given.map((origin) => origin.replace(/^ws/, "http"));
+    const own = this.given.map(siteOf);
     this.pages = [...new Set(listOption(origins).map(originOption))];
     this.#origins = new Set([...own, ...this.pages]);
   }

@@ -3,6 +3,7 @@
 import { LRUCache } from "lru-cache";
 import { garbleAhead, type Terms } from "../../login/server-handshake.js";
 import type { PoolRunner } from "../worker-pool.js";
+import type { Learned } from "./server-session.js";
 
 /** How many policies are remembered. */
 const MAX_POLICIES = 16;
@@ -11,7 +12,7 @@ const MAX_POLICIES = 16;
 export class GarblingPool {
   readonly #runner: PoolRunner;
   readonly #size: number;
-  /** By the policy as offered. `owed` counts the garblings to make, and is undefined until the policy comes a second time. */
+  /** By the policy as offered and the keys shown. `owed` counts the garblings to make, and is undefined until the policy comes a second time. */
   readonly #policies = new LRUCache<string, { terms: Terms; owed?: number }>({ max: MAX_POLICIES });
   #filling = false;
 
@@ -21,11 +22,19 @@ export class GarblingPool {
   }
 
   /** Notes a login that succeeded, so that no stranger can order work. */
-  used(terms: Terms, offered: string): void {
+  used(terms: Terms, { policy, issuers: shown }: Pick<Learned, "policy" | "issuers">): void {
     // A policy that reads `now` is another circuit each second, so its garblings would never be used.
     if (/\bnow\b/i.test(terms.policy)) return;
-    const seen = this.#policies.get(offered);
-    this.#policies.set(offered, { terms, owed: seen && Math.min(this.#size, (seen.owed ?? this.#size) + 1) });
+    // Each revocable key has a circuit of its own, so the garbling is for the keys that were shown.
+    const issuers = terms.issuers.filter((key) =>
+      shown.every(({ name, keyId }) => name !== key.name || keyId === key.id),
+    );
+    const circuit = JSON.stringify([policy, issuers.filter((key) => key.revocable).map((key) => key.id)]);
+    const seen = this.#policies.get(circuit);
+    this.#policies.set(circuit, {
+      terms: { ...terms, issuers },
+      owed: seen && Math.min(this.#size, (seen.owed ?? this.#size) + 1),
+    });
   }
 
   /** Garbles one circuit at a time while `idle` holds, so that a login waits for one at most. */

@@ -18,8 +18,10 @@ const IDLE_MS = 25;
 export interface Peer {
   /** Why the connection has ended, if it has. */
   readonly left: AbkeError | undefined;
-  /** Sends a message, and waits for the answer. */
-  ask(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array>;
+  /** Sends the offer, and waits while a person reads it. */
+  propose(offer: Uint8Array, maxBytes: number): Promise<Uint8Array>;
+  /** Sends a later message, and waits for the answer. */
+  ask(message: Uint8Array, maxBytes: number): Promise<Uint8Array>;
   /** Lets records follow the next answer. They are held unread until there is a session. */
   expectRecords(): void;
 }
@@ -74,11 +76,13 @@ export class Logins {
     const release = runner.lease();
     let handshake: ServerHandshake | undefined;
     try {
-      const offered = await timed(this.#counters.timings.offer, () => this.#offer(peer, runner, terms, hello));
-      handshake = offered.handshake;
-      const key = await peer.ask(offered.offer, handshake.maxNextBytes, "approvalTimeout");
-      const accepted = await this.#prove(peer, runner, handshake, terms.version, key);
-      this.#station(runner).garblings.used(terms, accepted.policy);
+      // The offer gets no name here, which would keep it in memory for as long as the visitor takes.
+      const offered = await timed(this.#counters.timings.offer, () => this.#offer(peer, runner, terms, hello)).then(
+        ({ handshake: started, offer }) => ({ started, key: peer.propose(offer, started.maxNextBytes) }),
+      );
+      handshake = offered.started;
+      const accepted = await this.#prove(peer, runner, handshake, terms.version, await offered.key);
+      this.#station(runner).garblings.used(terms, accepted);
       return accepted;
     } finally {
       handshake?.discard();
@@ -113,7 +117,7 @@ export class Logins {
   ): Promise<Accepted> {
     const { timings } = this.#counters;
     const { batcher } = this.#station(runner);
-    const ask = (message: Uint8Array): Promise<Uint8Array> => peer.ask(message, handshake.maxNextBytes, "stepTimeout");
+    const ask = (message: Uint8Array): Promise<Uint8Array> => peer.ask(message, handshake.maxNextBytes);
     if (this.busy) throw this.busy;
     this.#active++;
     try {
@@ -123,7 +127,8 @@ export class Logins {
       const answer = await ask(challenge);
       const last = version > 1 ? answer : await timed(timings.open, () => handshake.open(answer)).then(ask);
       const { accept, secrets } = await timed(timings.accept, () => handshake.accept(last));
-      return { accept, keys: await importKeys(secrets), policy: handshake.policy, issuers: handshake.issuerKeys };
+      const { policy, issuerKeys: issuers } = handshake;
+      return { accept, keys: await importKeys(secrets), policy, issuers, pseudonym: secrets.pseudonym };
     } finally {
       this.#active--;
     }

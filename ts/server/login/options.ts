@@ -1,8 +1,10 @@
 import type { Server as HttpServer, IncomingMessage } from "node:http";
 import { CHANNEL_LIMITS, CHANNEL_MINIMA, type ChannelLimits } from "../../channel/limits.js";
+import type { RevocationList } from "../../credentials/revocation-list.js";
 import type { ServerIdentity } from "../../login/identity.js";
 import type { Circuits } from "../../policy/index.js";
 import type { TrustedIssuers } from "./issuers.js";
+import type { PseudonymChoice } from "./pseudonyms.js";
 import type { ServerSession } from "./server-session.js";
 
 /**
@@ -16,13 +18,15 @@ export interface ServerLimits extends ChannelLimits {
   connections: number;
   /** Logins between the client's key and their end, where the work and the memory go. Default: 256. */
   logins: number;
+  /** Bytes of offers that clients have yet to read. Past it, the oldest of those clients is cut off. Default: 64 MiB. */
+  offerBytes: number;
   /** Garblings kept ready for a policy, in each worker. 0 keeps none. Default: 2. */
   garblings: number;
   /** How long a new connection has to send its hello. Default: 30,000. */
   helloTimeout: number;
   /** How long a client has to answer the offer, while a person reads it. Default: 120,000. */
   approvalTimeout: number;
-  /** How long a client has for each later message, and `admit` or `policy` for its answer. Default: 60,000. */
+  /** How long a client has for each later message, and `admit`, `policy` or `pseudonym` for its answer. Default: 60,000. */
   stepTimeout: number;
   /** How long `close` lets logins and sessions finish. Default: 5,000. */
   drainTimeout: number;
@@ -32,6 +36,7 @@ export const SERVER_LIMITS: ServerLimits = {
   ...CHANNEL_LIMITS,
   connections: 10_000,
   logins: 256,
+  offerBytes: 64 * 1024 * 1024,
   garblings: 2,
   helloTimeout: 30_000,
   approvalTimeout: 120_000,
@@ -65,6 +70,10 @@ export interface ServerOptions {
   issuers: TrustedIssuers;
   /** What a visitor must show. Build text that holds a visitor's input with the `policy` template. */
   policy: string | ((request: IncomingMessage) => string | Promise<string>);
+  /** Asks each visitor for a name that is theirs alone at this site, which is then `session.pseudonym`. */
+  pseudonym?: PseudonymChoice | ((request: IncomingMessage) => PseudonymChoice | Promise<PseudonymChoice>);
+  /** The list of each revocable key. A key with no current list lets nobody in. See `setRevocations`. */
+  revocations?: readonly RevocationList[];
   /** Called for each login that succeeds. The session stays open when this returns, and ends if it throws. */
   onSession(session: ServerSession): unknown;
   /** The port to listen on. With 0, any free one. */
@@ -87,6 +96,7 @@ export interface ServerOptions {
   admit?(request: IncomingMessage): boolean | Promise<boolean>;
   /**
    * Hears once of each connection that fails: an `AbkeError`, or whatever one of your callbacks threw.
+   * It also hears `EXPIRED` of a revocable key that has no current list.
    * Without it, only failures that are not routine are printed.
    */
   onError?(error: Error, context: ErrorContext): unknown;
@@ -99,6 +109,8 @@ export interface ServerOptions {
 export const OPTION_NAMES: readonly (keyof ServerOptions)[] = [
   "issuers",
   "policy",
+  "pseudonym",
+  "revocations",
   "onSession",
   "port",
   "host",

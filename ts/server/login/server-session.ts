@@ -18,6 +18,7 @@ export interface IssuerUsed {
 export interface Learned {
   policy: string;
   issuers: readonly IssuerUsed[];
+  pseudonym: string | undefined;
   request: IncomingMessage;
 }
 
@@ -38,8 +39,8 @@ export class ServerSession extends Session implements Learned {
   readonly request: IncomingMessage;
 
   /** Sessions come from `onSession`. */
-  constructor(channel: Channel, exporter: CryptoKey, { policy, issuers, request }: Learned) {
-    super(channel, exporter);
+  constructor(channel: Channel, exporter: CryptoKey, { policy, issuers, pseudonym, request }: Learned) {
+    super(channel, exporter, pseudonym);
     this.policy = policy;
     this.issuers = issuers;
     this.request = request;

@@ -1,4 +1,5 @@
 import { VERSIONS } from "../../channel/socket.js";
+import { listsOption, type RevocationList } from "../../credentials/revocation-list.js";
 import { type ErrorCode, invalidArgument } from "../../engine/errors.js";
 import { limitsOption } from "../../engine/limits-option.js";
 import { checkFunction, checkOptions, refuseOptions } from "../../engine/options.js";
@@ -10,6 +11,9 @@ import { issuersOption, type Trust, type TrustedIssuers, warnOnce } from "./issu
 import { Logins } from "./logins.js";
 import { newCounters, type ServerMetrics } from "./metrics.js";
 import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, SERVER_MINIMA, type ServerOptions } from "./options.js";
+import { pseudonymRequest } from "./pseudonyms.js";
+import { Revocations, refuseMixUp } from "./revocations.js";
+import { UnreadOffers } from "./unread-offers.js";
 import type { Host } from "./visit.js";
 
 /**
@@ -36,6 +40,17 @@ export interface LoginServer {
    * fit. The old keys then stay.
    */
   setIssuers(issuers: TrustedIssuers): Promise<void>;
+
+  /**
+   * Replaces the revocation lists of the keys that these are for. A list whose key has not come waits for
+   * `setIssuers`. Logins under way finish with the old lists, and sessions stay open.
+   *
+   * @example
+   * await server.setRevocations([await RevocationList.from(text)]);
+   * @throws `INTEGRITY` for a forged list, `EXPIRED` for a lapsed one, or `INVALID_ARGUMENT` for one that is older than
+   * the list in use or dated ahead. All the old lists then stay.
+   */
+  setRevocations(lists: readonly RevocationList[]): Promise<void>;
 
   /**
    * A copy of the counters and timings.
@@ -82,12 +97,14 @@ function checkCallbacks(options: ServerOptions): void {
  *   },
  * });
  * @throws `INVALID_ARGUMENT` for a bad option or circuit; `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED` for a
- * bad policy string; `CONNECTION` if the port cannot be opened.
+ * bad policy string; `CONNECTION` if the port cannot be opened; `WRONG_AUTHORITY` for another key's revocation list, and
+ * what `setRevocations` throws.
  */
 export async function createServer(options: ServerOptions): Promise<LoginServer> {
   refuseOptions(arguments[1], "createServer");
   checkCallbacks(options);
-  const { policy, onSession, admit, onError = printIfUnusual, identity, circuits } = options;
+  const { policy, pseudonym = false, onSession, admit, onError = printIfUnusual, identity, circuits } = options;
+  const firstLists = options.revocations === undefined ? [] : listsOption(options.revocations);
   const limits = limitsOption(options.limits, SERVER_LIMITS, SERVER_MINIMA);
   const audiences = new Audiences(options.audience, options.origins);
   const endpoint = new Endpoint(options, limits);
@@ -95,12 +112,17 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
   const counters = newCounters();
   const logins = new Logins(workersOption(options.workers), limits, counters);
   const warn = warnOnce();
+  const revocations = new Revocations();
   let trust: Trust;
-  let changingIssuers: Promise<unknown> = Promise.resolve();
+  let changing: Promise<unknown> = Promise.resolve();
   let closing: Promise<void> | undefined;
 
-  async function report(error: Error, code: ErrorCode, context: ErrorContext): Promise<void> {
+  function report(error: Error, code: ErrorCode, context: ErrorContext): void {
     counters.failures[code] = (counters.failures[code] ?? 0) + 1;
+    tellOperator(error, context);
+  }
+
+  async function tellOperator(error: Error, context: ErrorContext): Promise<void> {
     try {
       await onError(error, context);
     } catch (thrown) {
@@ -109,6 +131,17 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
   }
 
   /** Changes take effect in the order of the calls, however long each check takes. */
+  function inTurn(change: () => Promise<void>): Promise<void> {
+    const changed = changing.then(change);
+    changing = changed.catch(() => {});
+    return changed;
+  }
+
+  /** With no audience, the site is the server's own address, which any origin stands for until it listens. */
+  function sites(): readonly string[] {
+    return audiences.given.length ? audiences.given : [endpoint.loopback?.origin ?? "ws://localhost"];
+  }
+
   async function setIssuers(issuers: TrustedIssuers): Promise<void> {
     refuseOptions(arguments[1], "setIssuers");
     const next = issuersOption(issuers, warn);
@@ -119,31 +152,45 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
       pages: audiences.pages,
       identity,
       circuits,
+      policy: typeof policy === "string" ? policy : undefined,
+      pseudonym: typeof pseudonym === "function" ? undefined : pseudonymRequest(pseudonym, next.issuers, sites()),
     };
-    const change = changingIssuers.then(async () => {
-      await logins.check({ ...terms, policy: typeof policy === "string" ? policy : undefined });
+    return inTurn(async () => {
+      await logins.check(terms);
+      await revocations.adopt(next.issuers);
       trust = next;
     });
-    changingIssuers = change.catch(() => {});
-    return change;
+  }
+
+  async function setRevocations(lists: readonly RevocationList[]): Promise<void> {
+    refuseOptions(arguments[1], "setRevocations");
+    const given = listsOption(lists);
+    return inTurn(() => revocations.merge(given, trust.issuers));
   }
 
   const host: Host = {
     admit,
     policy,
+    pseudonym,
     onSession,
     limits,
     logins,
+    unreadOffers: new UnreadOffers(limits.offerBytes),
     report,
-    terms: (text, version) => ({
-      ...trust,
-      version,
-      policy: text,
-      audiences: audiences.at(endpoint.loopback),
-      pages: audiences.pages,
-      identity,
-      circuits,
-    }),
+    terms(text, choice, version, request) {
+      for (const reminder of revocations.reminders(trust.issuers)) tellOperator(reminder, { request, routine: false });
+      return {
+        ...trust,
+        version,
+        policy: text,
+        audiences: audiences.at(endpoint.loopback),
+        pages: audiences.pages,
+        identity,
+        circuits,
+        pseudonym: pseudonymRequest(choice, trust.issuers, sites()),
+        lists: revocations.current(trust.issuers),
+      };
+    },
     loggedIn: () => counters.logins++,
   };
   const admission = new Admission(host, audiences);
@@ -156,6 +203,10 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
 
   try {
     await setIssuers(options.issuers);
+    await inTurn(() => {
+      refuseMixUp(firstLists, trust.issuers);
+      return revocations.merge(firstLists, trust.issuers);
+    });
     await endpoint.open((request, socket, head) => {
       counters.requests++;
       admission.upgrade(request, socket, head);
@@ -172,6 +223,7 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
       throw invalidArgument("The joined server is not listening yet. Read url once it is");
     },
     setIssuers,
+    setRevocations,
     metrics() {
       refuseOptions(arguments[0], "metrics");
       const { workerDeaths, ...load } = logins.load;

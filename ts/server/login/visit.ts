@@ -12,7 +12,9 @@ import { HELLO_BYTES } from "../../login/handshake.js";
 import type { Terms } from "../../login/server-handshake.js";
 import type { Accepted, Logins, Peer } from "./logins.js";
 import type { ErrorContext, ServerLimits, ServerOptions } from "./options.js";
+import type { PseudonymChoice } from "./pseudonyms.js";
 import { ServerSession } from "./server-session.js";
+import type { Reader, UnreadOffers } from "./unread-offers.js";
 
 /** What a visitor or the network can cause. Any other code means a fault in the settings, or in abke. */
 const ROUTINE: readonly ErrorCode[] = [
@@ -29,16 +31,17 @@ const ROUTINE: readonly ErrorCode[] = [
 ];
 
 /** What all of a server's visits share. */
-export interface Host extends Pick<ServerOptions, "admit" | "policy" | "onSession"> {
+export interface Host extends Pick<ServerOptions, "admit" | "policy" | "pseudonym" | "onSession"> {
   limits: ServerLimits;
   logins: Logins;
+  unreadOffers: UnreadOffers;
   /** The terms at this moment. A login keeps those that it began with. */
-  terms(policy: string, version: Version): Terms;
+  terms(policy: string, pseudonym: PseudonymChoice, version: Version, request: IncomingMessage): Terms;
   loggedIn(): void;
   report(error: Error, code: ErrorCode, context: ErrorContext): void;
 }
 
-export class Visit implements Peer {
+export class Visit implements Peer, Reader {
   readonly #host: Host;
   readonly #request: IncomingMessage;
   readonly #socket: WebSocket;
@@ -64,6 +67,10 @@ export class Visit implements Peer {
     return this.#channel !== undefined;
   }
 
+  get isBehind(): boolean {
+    return this.#connection.bufferedBytes > 0;
+  }
+
   /** Resolves when the connection is gone, and never rejects. */
   async serve(): Promise<void> {
     try {
@@ -76,6 +83,7 @@ export class Visit implements Peer {
       this.#fail(asAbkeError(error, "INTERNAL", "A login failed"));
     }
     await this.#connection.released;
+    this.#host.unreadOffers.delete(this);
   }
 
   /** Turns the client away with a close code, which a browser can read. Resolves when it is gone. */
@@ -84,7 +92,23 @@ export class Visit implements Peer {
     return this.#connection.released;
   }
 
-  ask(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array> {
+  propose(offer: Uint8Array, maxBytes: number): Promise<Uint8Array> {
+    this.#host.unreadOffers.add(this, offer.length);
+    return this.#exchange(offer, maxBytes, "approvalTimeout");
+  }
+
+  ask(message: Uint8Array, maxBytes: number): Promise<Uint8Array> {
+    // Only a client that has read its offer gets this far.
+    this.#host.unreadOffers.delete(this);
+    return this.#exchange(message, maxBytes, "stepTimeout");
+  }
+
+  dropForUnreadOffer(): void {
+    this.#fail(new AbkeError("BUSY", "A client had not read its offer when limits.offerBytes was reached"));
+    this.#connection.cut();
+  }
+
+  #exchange(message: Uint8Array, maxBytes: number, deadline: "approvalTimeout" | "stepTimeout"): Promise<Uint8Array> {
     // If the client has gone, `receive` says so, after any message that it left.
     this.#connection.send(message).catch(() => {});
     return this.#within(deadline, this.#connection.receive(maxBytes));
@@ -112,7 +136,7 @@ export class Visit implements Peer {
   }
 
   async #logIn(): Promise<Accepted> {
-    const { admit, policy, logins, limits } = this.#host;
+    const { admit, policy, pseudonym = false, logins, limits } = this.#host;
     if (admit && (await this.#call("admit", admit)) !== true) {
       throw this.#fail(new AbkeError("BUSY", "admit refused this connection"), CLOSE.notAdmitted);
     }
@@ -120,12 +144,12 @@ export class Visit implements Peer {
     this.#saidHello = true;
     const text = typeof policy === "string" ? policy : await this.#call("policy", policy);
     if (typeof text !== "string") throw invalidArgument("The policy function must return a string");
+    const choice = typeof pseudonym === "function" ? await this.#call("pseudonym", pseudonym) : pseudonym;
+    const terms = this.#host.terms(text, choice, this.#connection.version, this.#request);
 
     // Keeps proxies from dropping a quiet connection while a person reads the offer.
     const keepAlive = setInterval(() => this.#socket.ping(), limits.heartbeat);
-    return logins
-      .run(this, this.#host.terms(text, this.#connection.version), hello)
-      .finally(() => clearInterval(keepAlive));
+    return logins.run(this, terms, hello).finally(() => clearInterval(keepAlive));
   }
 
   #startSession({ accept, keys, ...learned }: Accepted): Channel {

@@ -126,7 +126,7 @@ export function createTickets(options: TicketOptions): Tickets {
   async function issue(session: ServerSession): Promise<void> {
     refuseOptions(arguments[1], "tickets.issue");
     if (!(session instanceof ServerSession)) throw invalidArgument("tickets.issue takes the session of onSession");
-    const { pseudonym, policy, issuers, request } = session as ServerSession & { pseudonym?: string };
+    const { pseudonym, policy, issuers, request } = session;
     if (isForeign(request)) {
       throw invalidArgument(`A login came from a page that is not at ${origin}, so it gets no ticket. Check origin`);
     }

@@ -64,15 +64,16 @@ impl<C: Curve> Issuer<Elh<C>> {
             return Err(Code::PeerMisbehaved.error("The request does not prove that its keys fit the offered values"));
         }
 
-        let enrolled = enrolment.zip(offer.terms.subject);
+        let enrolled = enrolment.zip(offer.terms.subject.as_deref());
         Ok(ProvenRequest {
             digest: Hash::new("abke v2 issuance request").part(request).finish(),
-            binding: enrolled.map(|([registered, ..], subject)| Binding::new(key.name(), registered, &subject)),
+            binding: enrolled.map(|([registered, ..], subject)| Binding::new(key.name(), registered, subject)),
             revocation_id: offer.terms.statement.revocation_id,
             offer_claim: self.offer_claim(&offer.nonce),
             in_ledger: offer.terms.in_ledger,
             link_claim: offer.terms.statement.link.map(|link| key.link_claim::<Elh<C>>(&link)),
             messages: Elh::<C>::messages(offer.bits.indices(), &elements),
+            subject: offer.terms.subject,
             issuer: self,
         })
     }
@@ -84,6 +85,8 @@ pub struct ProvenRequest<C: Curve> {
     pub digest: Digest,
     /// The ids of K and of the subject.
     pub binding: Option<Binding>,
+    /// Whose offer it was.
+    pub subject: Option<String>,
     /// What the offer drew.
     pub revocation_id: Option<u32>,
     /// The id of the offer's nonce.

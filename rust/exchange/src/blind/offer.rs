@@ -5,7 +5,7 @@ use abke_wire::{Code, Digest, Hash, Kind, Preamble, Reader, Result, Writer};
 
 use crate::ase::{Bits, Elh};
 use crate::pseudonym::enrolment::{self, Enrolment};
-use crate::{IssuerKey, Statement};
+use crate::{Features, IssuerKey, Statement};
 
 /// What the issuer has fixed.
 pub struct Terms {
@@ -16,7 +16,7 @@ pub struct Terms {
     /// Whether the nonce is to be claimed in the shared ledger, or in the memory of the process that made the offer.
     /// The MAC covers this, so that an offer cannot be redeemed once in each.
     pub in_ledger: bool,
-    /// Who the holder is, if the key has pseudonyms.
+    /// Who the holder is. A key with pseudonyms needs it, and a revocable one may have it, to file the id under.
     pub subject: Option<String>,
 }
 
@@ -29,16 +29,20 @@ impl Terms {
     /// All that the MAC covers.
     pub(super) fn to_bytes<C: Curve>(&self, nonce: &Digest, issuer: &IssuerKey<C>) -> Result<Vec<u8>> {
         let refuse = |message| Err(Code::InvalidArgument.error(message));
-        let subject = match (&self.subject, issuer.features().pseudonyms) {
-            (None, true) => {
+        let subject = match (&self.subject, issuer.features()) {
+            (None, Features { pseudonyms: true, .. }) => {
                 return refuse("This issuer has pseudonyms, so pass { subject }, the same one at each renewal");
             }
-            (Some(_), false) => return refuse("This issuer's key has no pseudonyms, so leave out subject"),
+            (Some(_), Features { pseudonyms: false, revocable: false }) => {
+                return refuse("This issuer's key has no pseudonyms and is not revocable, so leave out subject");
+            }
             (subject, _) => subject.as_deref().map(enrolment::subject).transpose()?,
         };
         Ok(Writer::collect(|writer| {
             self.statement.write(writer.raw(nonce).u64(self.deadline as u64).bool(self.in_ledger), issuer);
-            subject.iter().for_each(|subject| _ = writer.text(subject));
+            if issuer.features().format_version() > 1 {
+                writer.option(subject.as_deref(), |writer, subject| _ = writer.text(subject));
+            }
         }))
     }
 }
@@ -82,8 +86,9 @@ impl<'a> ParsedOffer<'a> {
         let (start, fields) = (reader.rest(), issuer.all_fields());
         let (nonce, deadline, in_ledger) = (reader.array()?, reader.u64()? as i64, reader.bool()?);
         let statement = Statement::read(reader, issuer, &fields)?;
-        let subject = issuer.features().pseudonyms.then(|| reader.text()).transpose()?;
-        if subject.is_some_and(|subject| !statement.has_pseudonym || !enrolment::is_subject(subject)) {
+        let subject = if issuer.features().format_version() > 1 { reader.option(Reader::text)? } else { None };
+        let lacks_pseudonym = issuer.features().pseudonyms && !(statement.has_pseudonym && subject.is_some());
+        if lacks_pseudonym || !subject.is_none_or(enrolment::is_subject) {
             return Err(reader.malformed("its subject is invalid, or it offers no pseudonym"));
         }
         let bits = statement.bits(issuer, &fields)?;

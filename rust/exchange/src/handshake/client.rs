@@ -12,7 +12,8 @@ use super::{Flight, Offer, Selection, SessionSecrets, Version, blame_peer, key_f
 use crate::ase::{Ase, Key, Shared};
 use crate::batch::all_equal;
 use crate::identity::Signature;
-use crate::limits::OFFER_BYTES;
+use crate::limits::{LISTS_IN_AN_OFFER, OFFER_BYTES, REVOCATION_LIST_BYTES};
+use crate::pseudonym::Showing;
 use crate::{IssuerKey, Program, ServerKey};
 
 /// How far the server's clock may be from ours. A server that could pick the day could search for a credential's expiry.
@@ -32,7 +33,8 @@ impl ExpectOffer {
 
     /// The first message, in the version that the connection has agreed on.
     pub fn hello(&self, version: Version) -> Flight {
-        Flight { message: self.share.hello(version), max_next_bytes: OFFER_BYTES.max }
+        let lists = if version == Version::V1 { 0 } else { LISTS_IN_AN_OFFER * REVOCATION_LIST_BYTES.max };
+        Flight { message: self.share.hello(version), max_next_bytes: OFFER_BYTES.max + lists }
     }
 
     /// Reads the offer of the server at `audience`. It looks at no credential, so its outcome shows nothing of them.
@@ -64,6 +66,9 @@ fn parse_offer(version: Version, body: &[u8]) -> Result<(Offer, &[u8], Option<Si
     let mut reader = Reader::new(body, "offer");
     let offer = Offer::read(version, &mut reader)?;
     let signed = &body[..body.len() - reader.rest().len()];
+    if body.len() - offer.extensions.membership.list_bytes() > OFFER_BYTES.max {
+        return Err(reader.malformed("it is too long"));
+    }
     let signature = reader.option(Reader::array)?;
     reader.finish().map(|()| (offer, signed, signature))
 }
@@ -85,15 +90,25 @@ impl Offered {
         self.conversation.seal(Step::Decline, &[])
     }
 
-    /// Shows the selected keys.
-    pub async fn present<A: Ase>(self, selection: Selection<A>) -> Result<(ExpectChallenge<A>, Flight)> {
+    /// Shows the selected keys, and the pseudonym if the offer asks for one.
+    pub async fn present<A: Ase>(self, selection: Selection<A>, rng: &mut Rng) -> Result<(ExpectChallenge<A>, Flight)> {
         let (mut conversation, Selection { program, issuers, keys, randomisers }) = (self.conversation, selection);
         let (version, mut body) = (conversation.version, Writer::new());
         body.count(keys.len());
         for ((issuer, key), randomiser) in issuers.iter().zip(&keys).zip(randomisers.iter()) {
             key_form(version).write(key.public(), randomiser, body.raw(issuer.id())).await;
         }
-        let message = conversation.seal(Step::Key, &body.finish())?;
+        let (mut body, transcript, membership) =
+            (body.finish(), conversation.transcript(), self.offer.extensions.membership);
+        let showing = issuers.iter().zip(&keys).find_map(|(issuer, key)| {
+            let (context, y) = membership.context::<A>(issuer, key.public(), &transcript, &body)?;
+            Some(Showing::new(&context, &*A::ratio(&key.secret, y)?, rng))
+        });
+        if let Some(showing) = showing {
+            body.extend(Writer::collect(|writer| showing.write(writer)));
+            conversation.pseudonym = Some(showing.pseudonym());
+        }
+        let message = conversation.seal(Step::Key, &body)?;
         let flight = Flight { message, max_next_bytes: sealed_length(challenge::length::<A>(version, &program)) };
         Ok((ExpectChallenge { conversation, program, issuers, keys }, flight))
     }

@@ -61,6 +61,9 @@ pub struct SessionSecrets {
     pub receive: [u8; 32],
     /// For keys that the application asks for.
     pub exporter: [u8; 32],
+    /// What the client is called, if the offer asked. It comes only with the secrets, since any client can show
+    /// another and fail no sooner than at its last message.
+    pub pseudonym: Option<Digest>,
 }
 
 /// The length, as it is sent, of a message with a body of this length: the step and the tag come on top.
@@ -89,6 +92,8 @@ impl Direction {
 #[cfg_attr(test, derive(Clone))]
 pub(super) struct Conversation {
     pub(super) version: Version,
+    /// What the key message has claimed.
+    pub(super) pseudonym: Option<Digest>,
     role: Role,
     secret: Zeroizing<Vec<u8>>,
     transcript: Box<Hash>,
@@ -101,7 +106,15 @@ impl Conversation {
         let mut transcript = Box::new(Hash::new(domains(version).transcript));
         transcript.part(hello).part(server_share);
         let (sending, receiving) = Default::default();
-        let mut this = Self { version, role, secret: Zeroizing::new(secret.to_vec()), transcript, sending, receiving };
+        let mut this = Self {
+            version,
+            pseudonym: None,
+            role,
+            secret: Zeroizing::new(secret.to_vec()),
+            transcript,
+            sending,
+            receiving,
+        };
         [*this.sending.key, *this.receiving.key] = this.key_pair(domains(version).handshake);
         this
     }
@@ -166,6 +179,11 @@ impl Conversation {
     /// The session's secrets. Call it after the last message, so that they depend on the whole transcript.
     pub(super) fn into_secrets(self) -> SessionSecrets {
         let [send, receive] = self.key_pair(domains(self.version).session);
-        SessionSecrets { send, receive, exporter: self.derive(domains(self.version).exporter) }
+        SessionSecrets {
+            send,
+            receive,
+            exporter: self.derive(domains(self.version).exporter),
+            pseudonym: self.pseudonym,
+        }
     }
 }

@@ -24,6 +24,7 @@ pub mod client;
 mod conversation;
 mod demand;
 mod extensions;
+mod membership;
 mod offer;
 pub mod server;
 #[cfg(test)]
@@ -40,6 +41,7 @@ pub use self::challenge::Garbled;
 pub use self::conversation::SessionSecrets;
 pub use self::demand::{Demand, Issuers, Terms};
 pub use self::extensions::Extensions;
+pub use self::membership::Membership;
 pub use self::offer::{Offer, OfferedIssuer};
 pub use self::version::Version;
 pub use self::wallet::{Refusal, Selection, Wallet};

@@ -5,7 +5,10 @@ use abke_wire::{Code, Digest, Hash, Placement, Reader, Result, SchemeId, Suite, 
 
 use super::{Extensions, Version};
 use crate::issuer_key::is_issuer_name;
-use crate::limits::{KEYS_OF_AN_ISSUER, LOGIN_ISSUERS};
+use crate::limits::{KEYS_OF_AN_ISSUER, LOGIN_ISSUERS, OFFER_BYTES};
+
+/// Bounds the lists that have no limit of their own. No more items fit in an offer, but for its revocation lists.
+pub(super) const MOST_ITEMS: usize = OFFER_BYTES.max / 4;
 
 /// An issuer whose credential the login needs.
 #[derive(Clone)]
@@ -52,16 +55,15 @@ impl Offer {
         }
     }
 
-    /// The message's own limit bounds the lists that have none here.
     pub(super) fn read(version: Version, reader: &mut Reader) -> Result<Self> {
         let suite = Suite::read(reader)?;
-        let audiences = reader.list(usize::MAX, |reader| Ok(reader.text()?.to_owned()))?;
+        let audiences = reader.list(MOST_ITEMS, |reader| Ok(reader.text()?.to_owned()))?;
         let issuers = reader.list(LOGIN_ISSUERS.max, |reader| {
             let name = reader.text()?.to_owned();
             Ok(OfferedIssuer { name, key_ids: reader.list(KEYS_OF_AN_ISSUER.max, Reader::array)? })
         })?;
         let policy = reader.text()?.to_owned();
-        let circuits = reader.list(usize::MAX, |reader| Ok((reader.text()?.to_owned(), reader.array()?)))?;
+        let circuits = reader.list(MOST_ITEMS, |reader| Ok((reader.text()?.to_owned(), reader.array()?)))?;
         let now = reader.u64()? as i64;
         let extensions = if version == Version::V1 { Extensions::default() } else { Extensions::read(reader)? };
 
@@ -71,6 +73,9 @@ impl Offer {
         let is_usable = |issuer: &OfferedIssuer| is_issuer_name(&issuer.name) && !issuer.key_ids.is_empty();
         if issuers.is_empty() || !issuers.iter().all(is_usable) || !issuers.is_sorted_by(|a, b| a.name < b.name) {
             return Err(reader.malformed("its list of issuers is invalid"));
+        }
+        if !extensions.membership.fits(&issuers) {
+            return Err(reader.malformed("its pseudonym or its revocation lists do not fit its issuers"));
         }
         Ok(Self { version, suite, audiences, issuers, policy, circuits, now, extensions })
     }

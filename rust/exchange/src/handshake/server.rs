@@ -9,12 +9,13 @@ use super::agreement::{self, SERVER_SHARE_BYTES};
 use super::challenge::Garbled;
 use super::conversation::{Conversation, Step, sealed_length};
 use super::demand::Acceptable;
-use super::{Demand, Flight, Offer, Version, blame_peer, key_form, offer, v1, v2};
+use super::{Demand, Flight, Membership, Offer, Version, blame_peer, key_form, offer, v1, v2};
 use crate::ase::{Ase, ShownKey};
 use crate::bls::{self, Equation};
 use crate::identity::Signature;
 use crate::limits::OFFER_BYTES;
 use crate::program::Recipe;
+use crate::pseudonym::Showing;
 use crate::{Compiler, IssuerKey, Program, ServerIdentity};
 
 /// A hello was well-formed.
@@ -26,7 +27,8 @@ pub struct Greeted {
 /// Refuses an offer that no client would take, signed or not.
 pub fn check_offer(offer: &Offer) -> Result<Vec<u8>> {
     let body = Writer::collect(|writer| offer.write(writer));
-    OFFER_BYTES.check(SERVER_SHARE_BYTES + sealed_length(body.len() + 1 + size_of::<Signature>())).map(|()| body)
+    let beside_lists = body.len() - offer.extensions.membership.list_bytes();
+    OFFER_BYTES.check(SERVER_SHARE_BYTES + sealed_length(beside_lists + 1 + size_of::<Signature>())).map(|()| body)
 }
 
 impl Greeted {
@@ -42,7 +44,8 @@ impl Greeted {
         demand: Demand<A::Curve>,
         identity: Option<&ServerIdentity>,
     ) -> Result<(ExpectKey<A::Curve>, Flight)> {
-        let Demand { offer, issuers, circuits, .. } = demand;
+        let Demand { offer, issuers, circuits, shortfall, .. } = demand;
+        shortfall.map_or(Ok(()), Err)?;
         let version = self.conversation.version;
         if offer.version != version {
             return Err(Code::Internal.error("An offer was made for another version of the handshake"));
@@ -57,9 +60,14 @@ impl Greeted {
         let length =
             |Acceptable { indices, .. }: &Acceptable<A::Curve>| 32 + key_form(version).length::<A>(indices.len());
         let longest: usize = issuers.iter().filter_map(|alternatives| alternatives.iter().map(length).max()).sum();
-        let flight = Flight { message, max_next_bytes: sealed_length(4 + longest) };
+        let showing =
+            offer.extensions.membership.pseudonym.as_ref().map_or(0, |_| Showing::<<A::Curve as Curve>::G1>::BYTES);
+        let flight = Flight { message, max_next_bytes: sealed_length(4 + longest + showing) };
         let recipe = Recipe { today: offer.today(), text: offer.policy, circuits };
-        Ok((ExpectKey { conversation: self.conversation, issuers, recipe }, flight))
+        Ok((
+            ExpectKey { conversation: self.conversation, issuers, recipe, membership: offer.extensions.membership },
+            flight,
+        ))
     }
 }
 
@@ -68,22 +76,35 @@ pub struct ExpectKey<C: Curve> {
     pub(super) conversation: Conversation,
     issuers: Vec<Vec<Acceptable<C>>>,
     recipe: Recipe,
+    membership: Membership,
 }
 
 impl<C: Curve> ExpectKey<C> {
     /// Reads one key for each issuer, of just the bits that the program reads. A decline is `DECLINED`.
     pub async fn read_keys<A: Ase<Curve = C>>(mut self, message: &[u8]) -> Result<Presented<C>> {
+        let transcript = self.conversation.transcript();
         let body = self.conversation.open(Step::Key, message)?;
-        let keys = self.parse_keys::<A>(&body).await.map_err(blame_peer)?;
+        let mut reader = Reader::new(&body, "key message");
+        let keys = self.parse_keys::<A>(&mut reader).await.map_err(blame_peer)?;
+        let before_pseudonym = &body[..body.len() - reader.rest().len()];
+        let showing = self.membership.pseudonym.as_ref().map(|_| Showing::read(&mut reader)).transpose();
+        if let Some(showing) = showing.and_then(|showing| reader.finish().map(|()| showing)).map_err(blame_peer)? {
+            let context = keys.iter().find_map(|Shown { issuer, key }| {
+                self.membership.context::<A>(issuer, &key.public, &transcript, before_pseudonym)
+            });
+            if !context.is_some_and(|(context, _)| showing.holds(&context)) {
+                return Err(Code::PeerMisbehaved.error("The visitor's pseudonym is not that of its credential"));
+            }
+            self.conversation.pseudonym = Some(showing.pseudonym());
+        }
         let link = |shown: &Shown<C>| A::link_element(&shown.key.public);
         if !keys.windows(2).all(|pair| link(&pair[0]) == link(&pair[1])) {
             return Err(Code::PeerMisbehaved.error("The visitor's credentials are not linked to one holder"));
         }
-        Ok(Presented { conversation: self.conversation, recipe: self.recipe, keys })
+        Ok(Presented { conversation: self.conversation, recipe: self.recipe, membership: self.membership, keys })
     }
 
-    async fn parse_keys<A: Ase<Curve = C>>(&self, body: &[u8]) -> Result<Vec<Shown<C>>> {
-        let mut reader = Reader::new(body, "key message");
+    async fn parse_keys<A: Ase<Curve = C>>(&self, reader: &mut Reader<'_>) -> Result<Vec<Shown<C>>> {
         if reader.count()? != self.issuers.len() {
             return Err(reader.malformed("it does not have one key for each issuer"));
         }
@@ -92,10 +113,10 @@ impl<C: Curve> ExpectKey<C> {
             let id: Digest = reader.array()?;
             let named = alternatives.iter().find(|acceptable| *acceptable.key.id() == id);
             let named = named.ok_or_else(|| reader.malformed("it names an issuer key that was not offered"))?;
-            let key = key_form(self.conversation.version).read::<A>(&mut reader, &named.indices).await?;
+            let key = key_form(self.conversation.version).read::<A>(reader, &named.indices).await?;
             keys.push(Shown { issuer: named.key.clone(), key });
         }
-        reader.finish().map(|()| keys)
+        Ok(keys)
     }
 }
 
@@ -108,6 +129,7 @@ pub(super) struct Shown<C: Curve> {
 pub struct Presented<C: Curve> {
     pub(super) conversation: Conversation,
     recipe: Recipe,
+    membership: Membership,
     pub(super) keys: Vec<Shown<C>>,
 }
 
@@ -160,7 +182,8 @@ impl<C: Curve> Certified<C> {
     /// The program for the keys that were shown. It is compiled again if `compiler` has let it go since the offer.
     async fn program(&self, compiler: &Compiler) -> Result<Rc<Program>> {
         let Recipe { text, circuits, today } = &self.0.recipe;
-        compiler.compile(text, &self.issuers().collect::<Vec<_>>(), circuits, *today).await
+        let keys: Vec<_> = self.issuers().collect();
+        self.0.membership.extend(compiler.compile(text, &keys, circuits, *today).await?, &keys, compiler).await
     }
 
     /// The key of each issuer that the visitor used.

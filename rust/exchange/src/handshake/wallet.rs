@@ -8,7 +8,8 @@ use abke_policy::shown;
 use abke_wire::{Code, Data, Error, Result, Rng};
 use zeroize::Zeroizing;
 
-use super::Offer;
+use super::membership::Bar;
+use super::{Offer, OfferedIssuer};
 use crate::ase::{Ase, Key, ScalarOf};
 use crate::{Compiler, Credential, IssuerKey, Program};
 
@@ -20,6 +21,20 @@ struct Held<A: Ase> {
     credential: Rc<Credential<A>>,
     randomiser: Zeroizing<ScalarOf<A>>,
     unlinked: Option<Key<A>>,
+    bar: Option<Bar>,
+}
+
+impl<A: Ase> Held<A> {
+    fn fits(&self, offer: &Offer, offered: &OfferedIssuer) -> bool {
+        let issuer = &self.credential.issuer;
+        offer.suite == A::SUITE && issuer.name() == offered.name && offered.key_ids.contains(issuer.id())
+    }
+}
+
+/// A set of credentials that cannot serve, and the first of them that is barred, if one is.
+struct Unmet<A: Ase> {
+    credentials: Vec<Rc<Credential<A>>>,
+    bar: Option<(usize, Bar)>,
 }
 
 /// The credentials that one login may use. Choosing consumes it, so nothing unlinked is shown twice.
@@ -61,7 +76,7 @@ impl<A: Ase> Wallet<A> {
         Self(
             credentials
                 .into_iter()
-                .map(|credential| Held { credential, randomiser: randomiser(), unlinked: None })
+                .map(|credential| Held { credential, randomiser: randomiser(), unlinked: None, bar: None })
                 .collect(),
         )
     }
@@ -73,26 +88,37 @@ impl<A: Ase> Wallet<A> {
         }
     }
 
-    /// Compiles the offered policy, and runs every gate of it on each set of credentials that could serve.
+    /// Compiles the offered policy, and runs every gate of it on each set of credentials that could serve. A set that is
+    /// revoked gets the same work as any other.
     pub async fn choose(
-        self,
+        mut self,
         offer: &Offer,
         own: &Circuits,
         compiler: &Compiler,
     ) -> core::result::Result<Selection<A>, Refusal> {
         let circuits = offered_circuits(offer, own)?;
+        let membership = &offer.extensions.membership;
+        for held in self.0.iter_mut().filter(|held| offer.issuers.iter().any(|offered| held.fits(offer, offered))) {
+            held.bar = membership.bar(&held.credential, offer.now);
+        }
         let (mut chosen, mut unmet, mut unfit) = (None, Vec::new(), None);
         for set in self.sets(offer)? {
             let credentials: Vec<_> = set.iter().map(|held| held.credential.clone()).collect();
             let issuers: Vec<_> = credentials.iter().map(|credential| &*credential.issuer).collect();
+            let bar = set.iter().enumerate().find_map(|(place, held)| Some((place, held.bar?)));
             match compiler.compile(&offer.policy, &issuers, &circuits, offer.today()).await {
-                Ok(program) if is_met(&program, &credentials) => chosen = chosen.or(Some((set, program))),
-                Ok(_) => unmet.push(credentials),
+                Ok(program) if is_met(&program, &credentials) & bar.is_none() => {
+                    chosen = chosen.or(Some((set, program)))
+                }
+                Ok(_) => unmet.push(Unmet { credentials, bar }),
                 Err(error) => unfit = Some(error),
             }
         }
         match (chosen, unfit) {
-            (Some((set, program)), _) => Ok(select(&set, program).await?),
+            (Some((set, program)), _) => {
+                let keys: Vec<_> = set.iter().map(|held| &*held.credential.issuer).collect();
+                Ok(select(&set, membership.extend(program, &keys, compiler).await?).await?)
+            }
             (None, Some(error)) if unmet.is_empty() => Err(lacking_circuit(offer, own).unwrap_or(error).into()),
             (None, _) => {
                 let offer = offer.clone();
@@ -105,11 +131,7 @@ impl<A: Ase> Wallet<A> {
     fn sets(&self, offer: &Offer) -> Result<Vec<Vec<&Held<A>>>> {
         let mut sets = vec![Vec::<&Held<A>>::new()];
         for (place, offered) in offer.issuers.iter().enumerate() {
-            let fits = |held: &&Held<A>| {
-                let issuer = &held.credential.issuer;
-                offer.suite == A::SUITE && issuer.name() == offered.name && offered.key_ids.contains(issuer.id())
-            };
-            let fitting: Vec<_> = self.0.iter().filter(fits).collect();
+            let fitting: Vec<_> = self.0.iter().filter(|held| held.fits(offer, offered)).collect();
             if fitting.is_empty() {
                 let message =
                     format!("The server needs a credential from \"{}\", under a key that it accepts", offered.name);
@@ -176,26 +198,34 @@ async fn select<A: Ase>(set: &[&Held<A>], program: Rc<Program>) -> Result<Select
     })
 }
 
-/// Why no set of credentials met the policy, told of the set that lasts longest.
+/// Why no set of credentials met the policy, told of the one that comes nearest: unexpired, not barred, and lasting longest.
 ///
 /// The costly part, listing the conditions that do not hold, is done for an expired credential too. Otherwise the time
 /// until the caller hears would tell the two reasons apart.
-fn explain<A: Ase>(offer: &Offer, sets: &[Vec<Rc<Credential<A>>>], circuits: &Circuits) -> Error {
-    let expiry = |set: &[Rc<Credential<A>>]| set.iter().map(|credential| credential.statement.expires).min();
-    let set = sets.iter().max_by_key(|set| expiry(set)).map_or(&[][..], Vec::as_slice);
+fn explain<A: Ase>(offer: &Offer, sets: &[Unmet<A>], circuits: &Circuits) -> Error {
+    let nearness = |set: &&Unmet<A>| {
+        let expiry = set.credentials.iter().map(|credential| credential.statement.expires).min();
+        (expiry >= Some(offer.today()), set.bar.is_none(), expiry)
+    };
+    let (set, bar) = sets.iter().max_by_key(nearness).map_or((&[][..], None), |set| (&set.credentials[..], set.bar));
     let issuers: Vec<_> =
         set.iter().map(|held| (held.issuer.name(), held.issuer.schema(), &held.statement.values)).collect();
     let missing = login::missing(&offer.policy, &issuers, circuits);
     let is_delegated = set.iter().any(|credential| credential.fields.contains(&false));
-    let (code, mut message) = match set.iter().find(|credential| credential.statement.expires < offer.today()) {
-        Some(expired) => {
+    let expired = set.iter().find(|credential| credential.statement.expires < offer.today());
+    let (code, mut message) = match (expired, bar) {
+        (Some(expired), _) => {
             let (name, day) = (expired.issuer.name(), expired.statement.expiry_text());
             (Code::Expired, format!("The credential from \"{name}\" expired after {day}. Get a new one"))
         }
-        None if is_delegated && missing.is_empty() => {
+        (None, Some((place, bar))) => {
+            let Error { code, message, .. } = bar.error(set[place].issuer.name());
+            (code, message)
+        }
+        (None, None) if is_delegated && missing.is_empty() => {
             (Code::NotSatisfied, "The server's policy reads a field that this credential was delegated without".into())
         }
-        None => (Code::NotSatisfied, "The credential does not meet the server's policy".into()),
+        (None, None) => (Code::NotSatisfied, "The credential does not meet the server's policy".into()),
     };
     if !missing.is_empty() {
         message = format!("{message}. It lacks: {}", missing.join("; "));

@@ -40,7 +40,7 @@ pub struct Showing<G: Group> {
 
 impl<G: Group> Showing<G> {
     /// The length of [`Self::write`].
-    pub const BYTES: usize = G::BYTES + 64;
+    pub const BYTES: usize = G::BYTES + 2 * G::Scalar::BYTES;
 
     /// Proves that y and N have the one logarithm `k`.
     pub fn new(context: &Context<G>, k: &G::Scalar, rng: &mut Rng) -> Self {
@@ -73,5 +73,31 @@ impl<G: Group> Showing<G> {
     /// What both ends call the holder.
     pub fn pseudonym(&self) -> Digest {
         Hash::new("abke v2 pseudonym").part(&G::encode(&[self.named])).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use abke_curves::{Bls12_381, Curve};
+
+    use super::*;
+
+    type G1 = <Bls12_381 as Curve>::G1;
+    type Fr = <Bls12_381 as Curve>::Scalar;
+
+    /// The holder commits with t for e₀ and t′ for B. It answers z = t + c·k, and solves z·B = t′·B + c·N for N.
+    #[test]
+    fn an_n_chosen_after_the_challenge_fails() {
+        let (k, reserved, scope) = (Fr::from(3), G1::generator(), Scope::new("gov", "https://a.example", "").unwrap());
+        let context = Context { transcript: &[0; 32], keys: &[], scope: &scope, reserved, y: reserved * k };
+        let holds = |mask: Fr, other_mask: Fr| {
+            let base = scope.base::<G1>();
+            let challenge = context.challenge(base, base * k, [reserved * mask, base * other_mask]);
+            let response = mask + challenge * k;
+            Showing { named: base * ((response - other_mask) * challenge.invert()), challenge, response }
+                .holds(&context)
+        };
+        assert!(holds(5.into(), 5.into()), "with one mask, this is the honest proof");
+        assert!(!holds(5.into(), 6.into()));
     }
 }

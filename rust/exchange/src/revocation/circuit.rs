@@ -14,11 +14,11 @@ const LOW_BITS: usize = ID_BITS / 2;
 const IDS_IN_A_SLICE: usize = 4096;
 
 /// True for each id that a list lacks.
-pub struct ListCircuit {
+pub(crate) struct ListCircuit {
     /// The gates.
-    pub circuit: Circuit,
+    pub(crate) circuit: Circuit,
     /// Which bit of the id each input is, ascending.
-    pub inputs: Vec<usize>,
+    pub(crate) inputs: Vec<usize>,
 }
 
 impl ListCircuit {

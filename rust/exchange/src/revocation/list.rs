@@ -1,7 +1,5 @@
 //! Every revoked id of one key, signed by that key's issuer.
 
-use core::cell::OnceCell;
-
 use abke_curves::Curve;
 use abke_wire::{Code, Digest, Hash, Kind, Reader, Result, Suite, Writer, open_stored, seal_stored};
 use ed25519_dalek::{Signature, Signer};
@@ -32,8 +30,7 @@ pub struct RevocationList {
     count: usize,
     coded: Vec<u8>,
     signature: [u8; 64],
-    digest: Digest,
-    circuit: OnceCell<ListCircuit>,
+    ids_digest: Digest,
 }
 
 impl<A: Ase> Issuer<A> {
@@ -49,16 +46,25 @@ impl<A: Ase> Issuer<A> {
             return Err(Code::InvalidArgument.error(message));
         }
         let mut list = RevocationList::new(*self.key().id(), validity, count, coded, [0; 64]);
-        list.signature = self.list_key().sign(&list.digest).to_bytes();
+        list.signature = self.list_key().sign(&list.signed_digest()).to_bytes();
         Ok(list)
     }
 }
 
 impl RevocationList {
     fn new(key_id: Digest, validity: Validity, count: usize, coded: Vec<u8>, signature: [u8; 64]) -> Self {
-        let mut hash = Hash::new("abke v2 revocation list");
-        hash.part(&key_id).number(validity.made).number(validity.lapses).number(count as u64).part(&coded);
-        Self { key_id, validity, count, coded, signature, digest: hash.finish(), circuit: OnceCell::new() }
+        let ids_digest = Hash::new("abke v2 revoked ids").number(count as u64).part(&coded).finish();
+        Self { key_id, validity, count, coded, signature, ids_digest }
+    }
+
+    fn signed_digest(&self) -> Digest {
+        let Validity { made, lapses } = self.validity;
+        Hash::new("abke v2 revocation list")
+            .part(&self.key_id)
+            .number(made)
+            .number(lapses)
+            .part(&self.ids_digest)
+            .finish()
     }
 
     /// Reads [`Self::to_stored`], but for the ids.
@@ -86,11 +92,12 @@ impl RevocationList {
         let (key_id, validity) = (reader.array()?, Validity { made: reader.u64()?, lapses: reader.u64()? });
         let (count, coded) = (reader.u32()? as usize, reader.bytes()?);
         REVOKED_IDS.check(count)?;
-        REVOCATION_LIST_BYTES.check(coded.len())?;
+        let list = Self::new(key_id, validity, count, coded.to_vec(), reader.array()?);
+        REVOCATION_LIST_BYTES.check(list.length())?;
         if validity.made >= validity.lapses || validity.lapses > LAST_MILLISECOND {
             return Err(reader.malformed("the times of a revocation list are impossible"));
         }
-        Ok(Self::new(key_id, validity, count, coded.to_vec(), reader.array()?))
+        Ok(list)
     }
 
     /// The key whose ids these are. Under any other they mean nothing.
@@ -103,9 +110,14 @@ impl RevocationList {
         self.validity
     }
 
-    /// A hash of all that is signed.
-    pub fn digest(&self) -> &Digest {
-        &self.digest
+    /// A hash of the ids alone, so that a list which is signed again keeps its circuit.
+    pub(crate) fn ids_digest(&self) -> &Digest {
+        &self.ids_digest
+    }
+
+    /// How many bytes it takes in an offer.
+    pub fn length(&self) -> usize {
+        size_of::<Digest>() + 8 + 8 + 4 + 4 + self.coded.len() + self.signature.len()
     }
 
     /// Whether nobody is revoked. A login then reads no bit of the id.
@@ -122,7 +134,7 @@ impl RevocationList {
     pub fn is_signed_by<C: Curve>(&self, issuer: &IssuerKey<C>) -> bool {
         let signature = Signature::from_bytes(&self.signature);
         self.key_id == *issuer.id()
-            && issuer.list_key().is_some_and(|key| key.verify_strict(&self.digest, &signature).is_ok())
+            && issuer.list_key().is_some_and(|key| key.verify_strict(&self.signed_digest(), &signature).is_ok())
     }
 
     /// The ids, ascending.
@@ -135,18 +147,8 @@ impl RevocationList {
         Ok(self.ids()?.iter().fold(Choice::from(0), |found, listed| found | listed.ct_eq(&id)).into())
     }
 
-    /// The circuit of a list that is not empty, which is built once.
-    pub async fn circuit(&self) -> Result<&ListCircuit> {
-        if let Some(known) = self.circuit.get() {
-            return Ok(known);
-        }
-        let built = ListCircuit::new(&self.ids()?).await?;
-        Ok(self.circuit.get_or_init(|| built))
-    }
-
-    /// The most memory that this will take, with its circuit.
-    pub fn weight(&self) -> usize {
-        const GATES_BESIDE_XORS: usize = 20_000;
-        self.coded.len() + 2 * (self.count + GATES_BESIDE_XORS) * size_of::<abke_circuit::Gate>()
+    /// The circuit of a list that is not empty.
+    pub(crate) async fn circuit(&self) -> Result<ListCircuit> {
+        ListCircuit::new(&self.ids()?).await
     }
 }

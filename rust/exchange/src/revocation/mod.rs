@@ -7,7 +7,7 @@ mod list;
 
 use abke_wire::Rng;
 
-pub use self::circuit::ListCircuit;
+pub(crate) use self::circuit::ListCircuit;
 pub use self::list::{RevocationList, Validity};
 
 /// The width of a revocation id.

@@ -124,7 +124,7 @@ fn the_issuer_gets_k_only_times_a_base_in_g1() {
 fn the_subject_and_the_id_are_under_the_mac() {
     let this = Enrolling::new("gov", "key", BOTH, "DE/1");
     let subject = this.offer.windows(4).position(|window| window == b"DE/1").unwrap();
-    for at in [subject + 3, subject - 5] {
+    for at in [subject + 3, subject - 6] {
         let offer = reseal(&this.offer, |contents| contents[at] ^= 2);
         let applicant = block_on(Applicant::new(this.issuer.key().clone(), &offer, &[1; 32], Some(&holder("jo"))));
         assert_fails(this.submit(&applicant.unwrap()), Code::PeerMisbehaved, "other terms");

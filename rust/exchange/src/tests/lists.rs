@@ -46,7 +46,7 @@ fn the_circuit_agrees_with_a_plain_set() {
         let stored = gov.revocation_list(&ids, CURRENT).unwrap().to_stored(A::SUITE);
         let list = RevocationList::from_stored(&stored, A::SUITE).unwrap();
         assert_eq!(list.ids().unwrap(), ids);
-        let circuit = block_on(list.circuit()).unwrap();
+        let circuit = &block_on(list.circuit()).unwrap();
 
         let mut probes = vec![0, 1, LAST - 1, LAST];
         for listed in [ids[0], ids[ids.len() - 1]].into_iter().chain([(); 6].map(|()| ids[rng.below(ids.len())])) {

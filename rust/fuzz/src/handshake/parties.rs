@@ -44,6 +44,7 @@ impl<A: Ase> Site<A> {
     async fn offer(&self, hello: &[u8]) -> Result<(ExpectKey<A::Curve>, Flight)> {
         let server = Greeted::new(self.version, hello, &mut rng("server"))?;
         let terms = Terms {
+            membership: Default::default(),
             version: self.version,
             policy: POLICY,
             circuits: &Circuits::new(),
@@ -60,7 +61,7 @@ impl<A: Ase> Site<A> {
         client.offer().check_readable()?;
         let wallet = Wallet::new(vec![self.credential.clone()], &mut rng("wallet"));
         let selection = wallet.choose(client.offer(), &Circuits::new(), &self.compiler).await;
-        client.present(selection.map_err(Refusal::explain)?).await
+        client.present(selection.map_err(Refusal::explain)?, &mut rng("proof")).await
     }
 
     async fn challenge(&self, server: ExpectKey<A::Curve>, key: &[u8]) -> Result<(Challenged, Flight)> {

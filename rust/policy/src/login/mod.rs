@@ -9,6 +9,6 @@ mod synthesis;
 pub use compiled::{Compiled, Group, Input};
 pub use groups::compile;
 pub use layout::Layout;
-pub use offer::{Offered, check_syntax, missing, offer};
+pub use offer::{Offered, check_syntax, missing, offer, offer_with};
 
 pub use crate::Circuits;

@@ -26,12 +26,23 @@ pub struct Offered {
 
 /// Checks a server's policy against the issuers that it accepts, and fixes it at the time `now`.
 pub fn offer(text: &str, issuers: &[(&str, &Schema)], circuits: &Circuits, now: i64) -> Result<Offered> {
+    offer_with(text, issuers, None, circuits, now)
+}
+
+/// [`offer`], for a login that needs the issuer at the place `also` whether or not the policy reads it.
+pub fn offer_with(
+    text: &str,
+    issuers: &[(&str, &Schema)],
+    also: Option<usize>,
+    circuits: &Circuits,
+    now: i64,
+) -> Result<Offered> {
     let scope = scope(&mut issuers.iter().copied())?;
     let Checked { mut rule, ambiguity } = check(text, Origin::Caller, &scope, circuits)?;
     rule.resolve(now);
     let policy = Policy::new(rule, true)?;
 
-    let mut needed = if scope.issuers() == 1 { vec![0] } else { Vec::new() };
+    let mut needed = if scope.issuers() == 1 { vec![0] } else { Vec::from_iter(also) };
     let mut called = Vec::new();
     policy.rule.each_term(&mut |term| match term {
         Term::Field(field) => needed.push(field.issuer),

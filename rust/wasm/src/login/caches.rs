@@ -7,6 +7,7 @@ use std::thread::LocalKey;
 use abke_circuit::Bristol;
 use abke_exchange::ase::{Ase, Elh, Ibe};
 use abke_exchange::handshake::Garbled;
+use abke_exchange::revocation::RevocationList;
 use abke_exchange::{Compiler, Credential, Keyring, Program};
 use abke_policy::login::Circuits;
 use abke_wire::{Cache, Data, Digest, Hash, Result};
@@ -18,6 +19,7 @@ const KEYS_BYTES: usize = 128 * MIB;
 const CREDENTIALS_BYTES: usize = 128 * MIB;
 const CIRCUITS_BYTES: usize = 256 * MIB;
 const PROGRAMS_BYTES: usize = 256 * MIB;
+const LISTS_BYTES: usize = 32 * MIB;
 const POOLS_BYTES: usize = 64 * MIB;
 
 type Credentials<A> = RefCell<Cache<Rc<Credential<A>>>>;
@@ -29,6 +31,7 @@ thread_local! {
     static ELH_CREDENTIALS: Credentials<Elh<SelectedCurve>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
     static IBE_CREDENTIALS: Credentials<Ibe<SelectedCurve>> = const { RefCell::new(Cache::new(CREDENTIALS_BYTES)) };
     static CIRCUITS: RefCell<Cache<Rc<Bristol>>> = const { RefCell::new(Cache::new(CIRCUITS_BYTES)) };
+    static LISTS: RefCell<Cache<Rc<RevocationList>>> = const { RefCell::new(Cache::new(LISTS_BYTES)) };
     static POOLS: RefCell<Cache<Pool>> = const { RefCell::new(Cache::new(POOLS_BYTES)) };
 }
 
@@ -72,6 +75,17 @@ pub fn keep_credential<A: LoginScheme>(stored: &[u8], credential: Credential<A>)
     let weight = MIB / 2 + 4 * stored.len() + credential.issuer().master().weight();
     A::CREDENTIALS.with_borrow_mut(|cache| cache.insert(credential_digest(stored), credential.clone(), weight));
     credential
+}
+
+/// A server's list. Every login that waits for its visitor holds one, so they must all hold the same.
+pub fn list<A: LoginScheme>(stored: &[u8]) -> Result<Rc<RevocationList>> {
+    let digest = Hash::new("abke v2 list cache").part(stored).finish();
+    if let Some(known) = LISTS.with_borrow_mut(|cache| cache.get(&digest)) {
+        return Ok(known);
+    }
+    let list = Rc::new(RevocationList::from_stored(stored, A::SUITE)?);
+    LISTS.with_borrow_mut(|cache| cache.insert(digest, list.clone(), 1024 + stored.len()));
+    Ok(list)
 }
 
 /// The call's circuits, unless one has come without its text and is not known by its number.

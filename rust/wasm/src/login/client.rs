@@ -5,6 +5,7 @@ use std::rc::Rc;
 use abke_exchange::handshake::client::{Answer, ExpectChallenge, ExpectOffer, Offered};
 use abke_exchange::handshake::v1::{ExpectAccept, ExpectOpen};
 use abke_exchange::handshake::{Flight, Refusal, Version, Wallet};
+use abke_exchange::pseudonym::Scope;
 use abke_exchange::{Credential, ServerKey};
 use abke_policy::login::Circuits;
 use abke_wire::{Data, Result, Rng};
@@ -54,7 +55,7 @@ pub async fn run(verb: &str, input: &Data, circuits: Circuits, rng: &mut Rng) ->
         "hello" => hello(input, circuits, rng).await,
         "readOffer" => read_offer(input),
         "decline" => decline(input),
-        "answer" => answer(input).await,
+        "answer" => answer(input, rng).await,
         "explain" => explain(input),
         "prove" => prove(input, rng).await,
         "reveal" => reveal(input).await,
@@ -92,6 +93,10 @@ async fn hello(input: &Data, circuits: Circuits, rng: &mut Rng) -> Result<Data> 
     put(input, State::Greeted(state, belongings)).map(|()| hellos)
 }
 
+fn describe_scope(Scope { issuer, site, topic }: &Scope) -> Data {
+    Data::record([("site", site.as_str().into()), ("topic", topic.as_str().into()), ("issuer", issuer.as_str().into())])
+}
+
 fn read_offer(input: &Data) -> Result<Data> {
     let State::Greeted(state, belongings) = take(input)? else { return Err(out_of_turn()) };
     let (message, audience) = (input.get("message").bytes()?, input.get("audience").text()?);
@@ -105,6 +110,7 @@ fn read_offer(input: &Data) -> Result<Data> {
         ("policy", offer.policy.as_str().into()),
         ("audiences", Data::list(offer.audiences.iter().map(String::as_str))),
         ("pages", Data::list(offer.extensions.pages.iter().map(String::as_str))),
+        ("pseudonym", offer.extensions.membership.pseudonym.as_ref().map(describe_scope).into()),
         ("unreadable", offer.check_readable().err().into()),
     ]);
     put(input, State::ReadOffer(state, belongings)).map(|()| description)
@@ -121,10 +127,10 @@ fn decline(input: &Data) -> Result<Data> {
 }
 
 /// The visitor approved.
-async fn answer(input: &Data) -> Result<Data> {
+async fn answer(input: &Data, rng: &mut Rng) -> Result<Data> {
     let State::ReadOffer(state, belongings) = take(input)? else { return Err(out_of_turn()) };
     match belongings.wallet.choose(state.offer(), &belongings.circuits, &caches::compiler()).await {
-        Ok(selection) => advance(input, state.present(selection).await?, State::Presented),
+        Ok(selection) => advance(input, state.present(selection, rng).await?, State::Presented),
         Err(refusal) => put(input, State::Declined(refusal)).and_then(|()| describe_decline(state)),
     }
 }

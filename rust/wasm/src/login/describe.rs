@@ -29,5 +29,6 @@ pub fn describe_secrets(secrets: &SessionSecrets) -> Data {
         ("send", secrets.send.into()),
         ("receive", secrets.receive.into()),
         ("exporter", secrets.exporter.into()),
+        ("pseudonym", secrets.pseudonym.map(|name| name.map(|byte| format!("{byte:02x}")).concat()).into()),
     ])
 }

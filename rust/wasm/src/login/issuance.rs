@@ -176,6 +176,7 @@ pub async fn check_blind(input: &Data) -> Result<Data> {
                 .map(|ids| Data::record([("holder", ids.holder.into()), ("subject", ids.subject.into())]))
                 .into(),
         ),
+        ("subject", proven.subject.as_deref().into()),
         ("revocationId", proven.revocation_id.map(i64::from).into()),
     ]);
     PROVEN.with(|requests| requests.put(input, proven)).map(|()| claims)

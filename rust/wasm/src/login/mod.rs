@@ -97,11 +97,11 @@ async fn run_in<A: LoginScheme>(verb: &str, input: &Data, circuits: &Circuits, r
         "verifyList" => revocation::verify::<A>(input),
 
         #[cfg(feature = "login")]
-        "cost" => server::cost(server::issuers::<A>(input)?, input, circuits).await,
+        "cost" => server::cost::<A>(input, circuits).await,
         #[cfg(feature = "login")]
         "checkTerms" => server::check_terms::<A>(input, circuits).await,
         #[cfg(feature = "login")]
-        "garbleAhead" => server::garble_ahead(server::issuers::<A>(input)?, input, circuits, rng).await,
+        "garbleAhead" => server::garble_ahead::<A>(input, circuits, rng).await,
         #[cfg(feature = "login")]
         "offer" => server::offer::<A>(input, circuits, rng).await,
         #[cfg(feature = "login")]

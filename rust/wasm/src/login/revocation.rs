@@ -30,7 +30,7 @@ pub fn read<A: LoginScheme>(input: &Data) -> Result<Data> {
 /// Refuses a list that this key's issuer did not sign.
 pub fn verify<A: LoginScheme>(input: &Data) -> Result<Data> {
     let key = caches::keyring().read::<A>(input.get("key").bytes()?)?;
-    if RevocationList::from_stored(input.get("list").bytes()?, A::SUITE)?.is_signed_by(&key) {
+    if RevocationList::from_stored(input.get("list").bytes()?, A::SUITE).is_ok_and(|list| list.is_signed_by(&key)) {
         return Ok(Data::Null);
     }
     let message =

@@ -3,7 +3,8 @@
 use abke_exchange::ServerIdentity;
 use abke_exchange::handshake::server::{self, Certified, Challenged, ExpectKey, Greeted, Presented};
 use abke_exchange::handshake::v1::ExpectReveal;
-use abke_exchange::handshake::{Demand, Garbled, Issuers, Terms};
+use abke_exchange::handshake::{Demand, Garbled, Issuers, Membership, Terms};
+use abke_exchange::pseudonym::Scope;
 use abke_policy::login::Circuits;
 use abke_wire::{Data, Result, Rng};
 
@@ -35,37 +36,46 @@ pub fn discard(input: &Data) -> Result<Data> {
     LOGINS.with(|logins| logins.discard(input))
 }
 
-pub fn issuers<A: LoginScheme>(input: &Data) -> Result<Issuers<SelectedCurve>> {
+fn issuers<A: LoginScheme>(input: &Data) -> Result<Issuers<SelectedCurve>> {
     Issuers::new(input.get("issuers").each(|stored| caches::keyring().read::<A>(stored.bytes()?))?)
 }
 
-async fn demand(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circuits) -> Result<Demand<SelectedCurve>> {
+fn scope(input: &Data) -> Result<Option<Scope>> {
+    let read =
+        |asked: &Data| Scope::new(asked.get("issuer").text()?, asked.get("site").text()?, asked.get("topic").text()?);
+    input.get("pseudonym").optional().map(read).transpose()
+}
+
+async fn demand<A: LoginScheme>(input: &Data, circuits: &Circuits) -> Result<Demand<SelectedCurve>> {
     let origins = |name| match input.get(name).optional() {
         Some(list) => list.each(|origin| origin.text().map(String::from)),
         None => Ok(Vec::new()),
     };
+    let lists = input.get("lists").each(|stored| caches::list::<A>(stored.bytes()?))?;
     let terms = Terms {
         version: read_version(input)?,
         policy: input.get("policy").text()?,
         circuits,
         audiences: origins("audiences")?,
         pages: origins("pages")?,
+        membership: Membership { pseudonym: scope(input)?, lists },
         now: input.get("now").integer()?,
     };
-    Demand::new(issuers, terms, &caches::compiler()).await
+    Demand::new(issuers::<A>(input)?, terms, &caches::compiler()).await
 }
 
-pub async fn cost(issuers: Issuers<SelectedCurve>, input: &Data, circuits: &Circuits) -> Result<Data> {
-    let demand = demand(issuers, input, circuits).await?;
-    let input_bits: usize = demand.program().indices().iter().map(Vec::len).sum();
-    Ok(Data::record([("inputBits", input_bits.into()), ("andGates", demand.program().and_gates().into())]))
+pub async fn cost<A: LoginScheme>(input: &Data, circuits: &Circuits) -> Result<Data> {
+    let program = demand::<A>(input, circuits).await?.program(&caches::compiler()).await?;
+    let input_bits: usize = program.indices().iter().map(Vec::len).sum();
+    Ok(Data::record([("inputBits", input_bits.into()), ("andGates", program.and_gates().into())]))
 }
 
 pub async fn check_terms<A: LoginScheme>(input: &Data, circuits: &Circuits) -> Result<Data> {
     let issuers = issuers::<A>(input)?;
+    scope(input)?.map(|scope| issuers.place_for(&scope)).transpose()?;
     let mut ambiguity = None;
     if input.get("policy").optional().is_some() {
-        let demand = demand(issuers, input, circuits).await?;
+        let demand = demand::<A>(input, circuits).await?;
         server::check_offer(demand.offer())?;
         demand.warm::<A>().await?;
         ambiguity = demand.ambiguity();
@@ -73,16 +83,11 @@ pub async fn check_terms<A: LoginScheme>(input: &Data, circuits: &Circuits) -> R
     Ok(Data::record([("ambiguity", ambiguity.into())]))
 }
 
-pub async fn garble_ahead(
-    issuers: Issuers<SelectedCurve>,
-    input: &Data,
-    circuits: &Circuits,
-    rng: &mut Rng,
-) -> Result<Data> {
-    let demand = demand(issuers, input, circuits).await?;
-    let has_room = caches::pool_has_room(demand.program(), input.get("poolSize").index()?);
+pub async fn garble_ahead<A: LoginScheme>(input: &Data, circuits: &Circuits, rng: &mut Rng) -> Result<Data> {
+    let program = demand::<A>(input, circuits).await?.program(&caches::compiler()).await?;
+    let has_room = caches::pool_has_room(&program, input.get("poolSize").index()?);
     if has_room {
-        caches::add_to_pool(demand.program(), Garbled::new(demand.program(), rng).await);
+        caches::add_to_pool(&program, Garbled::new(&program, rng).await);
     }
     Ok(has_room.into())
 }
@@ -90,7 +95,7 @@ pub async fn garble_ahead(
 pub async fn offer<A: LoginScheme>(input: &Data, circuits: &Circuits, rng: &mut Rng) -> Result<Data> {
     let greeted = Greeted::new(read_version(input)?, input.get("message").bytes()?, rng)?;
     let identity = input.get("identity").optional().map(|key| ServerIdentity::from_stored(key.bytes()?)).transpose()?;
-    let demand = demand(issuers::<A>(input)?, input, circuits).await?;
+    let demand = demand::<A>(input, circuits).await?;
     let about = [("policy", demand.offer().policy.as_str().into()), ("ambiguity", demand.ambiguity().into())];
     let (state, flight) = greeted.offer::<A>(demand, identity.as_ref())?;
     put(input, State::Offer(state)).map(|()| describe_flight(flight, about))

@@ -168,7 +168,7 @@ async fn a_relayed_login_fails<A: Ase>(version: Version) {
     let (mut inward, mut outward) = (relay.conversation, as_client.conversation);
 
     let selection = site.choose(&visitor, &[&credential]).await.unwrap();
-    let (visitor, key) = visitor.present(selection).await.unwrap();
+    let (visitor, key) = visitor.present(selection, &mut site.rng).await.unwrap();
     let key = outward.seal(Step::Key, &inward.open(Step::Key, &key.message).unwrap()).unwrap();
     let (target, challenge) = site.challenge(target, &key).await.unwrap();
     let challenge = inward.seal(Step::Challenge, &outward.open(Step::Challenge, &challenge).unwrap()).unwrap();
@@ -307,7 +307,12 @@ async fn one_bad_client_fails_nobody_else<A: Ase>(version: Version) {
             let (client, server) = site.offered().await;
             let mut selection = site.force(&[&credentials[place % 2]]).await;
             selection.keys[0].public.signatures[0] = selection.keys[0].public.signatures[0] + error;
-            batch.push(server.read_keys::<A>(&client.present(selection).await.unwrap().1.message).await.unwrap());
+            batch.push(
+                server
+                    .read_keys::<A>(&client.present(selection, &mut site.rng).await.unwrap().1.message)
+                    .await
+                    .unwrap(),
+            );
         }
         let passed: Vec<_> = server::verify(batch, rng).await.iter().map(Result::is_ok).collect();
         assert_eq!(passed, errors.map(|error| error.is_identity()));

@@ -56,7 +56,7 @@ async fn cheat<A: Ase>(
     seed: Option<[u8; 32]>,
 ) -> Outcome {
     let (client, server) = site.offered().await;
-    let (client, key) = client.present(site.force(&[credential]).await).await.unwrap();
+    let (client, key) = client.present(site.force(&[credential]).await, &mut site.rng).await.unwrap();
     let Presented { mut conversation, keys, .. } = server.read_keys::<A>(&key.message).await.unwrap();
     let program = garbler.unwrap_or(site).program().await;
     let garbled = Garbled::new(&program, &mut site.rng).await;
@@ -158,7 +158,7 @@ async fn a_seed_under_the_false_label_gets_no_finish<A: Ase>() {
     let (gov, mut site, _) = adult_site::<A>(Version::V2).await;
     let minor = issue(&gov, json!({}), &mut rng("minor")).await;
     let (client, server) = site.offered().await;
-    let (client, key) = client.present(site.force(&[&minor]).await).await.unwrap();
+    let (client, key) = client.present(site.force(&[&minor]).await, &mut site.rng).await.unwrap();
     let mut conversation = server.conversation.clone();
     conversation.open(Step::Key, &key.message).unwrap();
     let (transcript, (_, honest)) = (conversation.transcript(), site.challenge(server, &key.message).await.unwrap());

@@ -102,7 +102,7 @@ async fn no_damaged_body_ends_in_a_session<A: Ase>(version: Version) {
         let login: Result<_> = async {
             let (client, server) = site.offered().await;
             let (client_was, selection) = (client.conversation.clone(), site.force(&[&credential]).await);
-            let (client, key) = client.present(selection).await?;
+            let (client, key) = client.present(selection, &mut site.rng).await?;
             let key = meddler.pass(Step::Key, client_was, &server.conversation, key.message);
 
             let mut server_was = server.conversation.clone();

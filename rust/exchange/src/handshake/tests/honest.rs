@@ -81,7 +81,10 @@ async fn two_logins_share_no_group_element<A: Ase>(version: Version) {
     for _ in 0..2 {
         let (client, mut server) = site.offered().await;
         let selection = site.choose(&client, &[&credential]).await.unwrap();
-        let body = server.conversation.open(Step::Key, &client.present(selection).await.unwrap().1.message).unwrap();
+        let body = server
+            .conversation
+            .open(Step::Key, &client.present(selection, &mut site.rng).await.unwrap().1.message)
+            .unwrap();
         assert_eq!(body[4..36], *gov.key().id());
         let shown = if version == Version::V1 {
             G1::<A>::decode(&body[36..])
@@ -116,7 +119,7 @@ async fn a_garbling_serves_only_its_own_program<A: Ase>(version: Version) {
 
     let mut site = Site::new(version, &[&gov], "adult");
     let (client, server) = site.offered().await;
-    let (_, key) = client.present(site.force(&[&credential]).await).await.unwrap();
+    let (_, key) = client.present(site.force(&[&credential]).await, &mut site.rng).await.unwrap();
     let certified = site.certify(server, &key.message).await.unwrap();
     assert_fails(
         certified.challenge::<A>(&site.compiler, |_| Some(other), rng).await,
@@ -135,7 +138,7 @@ async fn a_hello_does_not_keep_its_program<A: Ase>(version: Version) {
     let (client, server) = site.offered().await;
     let program = Rc::downgrade(&site.program().await);
     assert!(program.ptr_eq(&Rc::downgrade(&site.program().await)) && program.strong_count() == 1);
-    let (_, key) = client.present(site.force(&[&credential]).await).await.unwrap();
+    let (_, key) = client.present(site.force(&[&credential]).await, &mut site.rng).await.unwrap();
 
     site.policy = "student";
     site.program().await;

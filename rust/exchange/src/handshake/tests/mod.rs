@@ -31,6 +31,8 @@ mod cheating_servers;
 mod extensions;
 mod garbage;
 mod honest;
+mod pseudonyms;
+mod revocation;
 mod several_issuers;
 mod summed;
 mod transcripts;
@@ -45,7 +47,9 @@ use super::challenge::Seed;
 use super::client::{Answer, ExpectChallenge, ExpectOffer, Offered};
 use super::conversation::{Conversation, Step};
 use super::server::{self, Certified, Challenged, ExpectKey, Greeted};
-use super::{Demand, Garbled, Issuers, Refusal, Selection, SessionSecrets, Terms, Version, Wallet, challenge, v1, v2};
+use super::{
+    Demand, Garbled, Issuers, Membership, Refusal, Selection, SessionSecrets, Terms, Version, Wallet, challenge, v1, v2,
+};
 use crate::ase::{Ase, Key};
 use crate::tests::{NOW, rng};
 use crate::{Compiler, Credential, Issuer, IssuerKey, Program, ServerIdentity};
@@ -62,6 +66,7 @@ struct Site<A: Ase> {
     keys: Vec<Rc<IssuerKey<A::Curve>>>,
     policy: &'static str,
     pages: Vec<String>,
+    membership: Membership,
     identity: Option<ServerIdentity>,
     compiler: Compiler,
     rng: Rng,
@@ -80,6 +85,7 @@ impl<A: Ase> Site<A> {
             policy,
             seed: [0; 32],
             pages: Vec::new(),
+            membership: Membership::default(),
             identity: None,
             compiler: Compiler::new(1 << 26),
             rng: rng(policy),
@@ -101,13 +107,14 @@ impl<A: Ase> Site<A> {
             circuits,
             audiences,
             pages: self.pages.clone(),
+            membership: self.membership.clone(),
             now: NOW,
         };
         Demand::new(Issuers::new(self.keys.clone()).unwrap(), terms, &self.compiler).await.unwrap()
     }
 
     async fn program(&self) -> Rc<Program> {
-        self.demand().await.program
+        self.demand().await.program(&self.compiler).await.unwrap()
     }
 
     fn answer_hello(&mut self, hello: &[u8], demand: Demand<A::Curve>) -> (ExpectKey<A::Curve>, super::Flight) {
@@ -124,6 +131,14 @@ impl<A: Ase> Site<A> {
             client.read_offer(self.version, &self.send(offer.message, hello.max_next_bytes), AUDIENCE, NOW).unwrap(),
             server,
         )
+    }
+
+    /// How a client takes an offer that a cheating server has changed.
+    async fn read_changed_offer(&mut self, change: impl FnOnce(&mut super::Offer)) -> Result<Offered> {
+        let (client, mut demand) = (ExpectOffer::new(None, &mut self.rng), self.demand().await);
+        change(&mut demand.offer);
+        let (_, offer) = self.answer_hello(&client.hello(self.version).message, demand);
+        client.read_offer(self.version, &offer.message, AUDIENCE, NOW)
     }
 
     async fn choose(&mut self, client: &Offered, credentials: &[&Rc<Credential<A>>]) -> Result<Selection<A>> {
@@ -161,7 +176,7 @@ impl<A: Ase> Site<A> {
     ) -> Result<(ExpectChallenge<A>, Challenged, Vec<u8>)> {
         let (client, server) = self.offered().await;
         let selection = self.choose(&client, credentials).await?;
-        let (client, key) = client.present(selection).await?;
+        let (client, key) = client.present(selection, &mut self.rng).await?;
         let message = self.send(key.message, usize::MAX);
         let (server, challenge) = self.challenge(server, &message).await?;
         assert_eq!(challenge.len(), key.max_next_bytes);
@@ -187,7 +202,8 @@ impl<A: Ase> Site<A> {
     /// Shows any keys at all, and stops with the challenge in hand.
     async fn cheat(&mut self, selection: Selection<A>) -> Result<Cheat<A>> {
         let (client, server) = self.offered().await;
-        let (ExpectChallenge { mut conversation, program, keys, .. }, key) = client.present(selection).await?;
+        let (ExpectChallenge { mut conversation, program, keys, .. }, key) =
+            client.present(selection, &mut self.rng).await?;
         let (server, message) = self.challenge(server, &key.message).await?;
         let transcript = conversation.transcript();
         let challenge = conversation.open(Step::Challenge, &message)?;
