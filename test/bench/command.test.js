@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { lacks } from "../support/requirements.js";
 
 const script = fileURLToPath(new URL("../../scripts/bench.mjs", import.meta.url));
 
@@ -15,6 +16,12 @@ test("a quick run measures a real login, and prints JSON alone", () => {
   expect(figures["server sends"].value).toBeGreaterThan(16 * 1000);
   expect(figures["server CPU"].inP).toBeGreaterThan(0);
   expect(figures["client CPU"].cold).toBeGreaterThan(0);
+});
+
+test.skipIf(lacks("chromium"))("a page that logs in with IBE keeps to its budget", () => {
+  const { status, stdout, stderr } = bench("--quick", "--json", "logs in with IBE");
+  expect(status, stderr).toBe(0);
+  expect(JSON.parse(stdout).suites[0].rows[0].figures.gzipped.value).toBeLessThanOrEqual(350_000);
 });
 
 test.each([
