@@ -8,6 +8,7 @@
 import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { bundleWallet } from "./build-wallet.mjs";
 import { buildModule } from "./modules.mjs";
 import { MODULES, writeRegistry } from "./registry.mjs";
 import { fail, root, runPackage, write } from "./shell.mjs";
@@ -124,5 +125,6 @@ if (!flags["modules-only"]) {
   await inlineBase64();
   await inlineAge();
   await writeWorkerScript();
+  await bundleWallet();
   chmodSync(join(dist, "cli", "main.js"), 0o755);
 }

@@ -82,7 +82,7 @@ describe("in Node", () => {
   });
 
   test("importing it, as server-side rendering does, does nothing", async () => {
-    const entries = ["abke", "abke/abe", "abke/store", "abke/hazmat"];
+    const entries = ["abke", "abke/abe", "abke/store", "abke/wallet", "abke/hazmat"];
     expect(await node(["import-only.js", ...entries], { cwd: project })).toEqual({ stdout: "[]\n", stderr: "" });
   });
 

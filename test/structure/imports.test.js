@@ -18,6 +18,7 @@ const MAY_IMPORT = {
   abe: CORE,
   login: LOGIN,
   store: [...LOGIN, "abe"],
+  wallet: [...LOGIN, "store", "index.ts"],
   server: [...LOGIN, "abe"],
   cli: [...LOGIN, "abe", "store", "server", "index.ts"],
   "index.ts": LOGIN,

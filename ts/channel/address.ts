@@ -10,6 +10,16 @@ export function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d+){3}|::1|\[::1])$/.test(host);
 }
 
+/** A name under `localhost`. Browsers keep these on this machine, but Node may ask a name server. */
+export function isLocalName(host: string): boolean {
+  return host.endsWith(".localhost");
+}
+
+/** Whether a page's origin is one that nobody on the network's path can pose as. */
+export function isSecureOrigin({ protocol, hostname }: URL): boolean {
+  return protocol === "https:" || (protocol === "http:" && (isLoopback(hostname) || isLocalName(hostname)));
+}
+
 /** Reads a WebSocket URL. As in browsers, `http` stands for `ws`, and `https` for `wss`. */
 export function socketUrl(value: unknown, name: string, base?: string): URL {
   const advice = `${name} must be a WebSocket URL, such as "wss://chat.example"`;
@@ -34,6 +44,7 @@ export function siteOf(audience: string): string {
 /** The URL to dial. Without TLS or a pinned key, anyone on the path could pose as the server. */
 export function urlToDial(value: unknown, server: { pinned: boolean }): URL {
   const url = socketUrl(value, "The server's address", globalThis.location?.href);
-  if (url.protocol === "wss:" || isLoopback(url.hostname) || server.pinned) return url;
+  const isLocal = isLoopback(url.hostname) || (isLocalName(url.hostname) && !globalThis.process?.versions?.node);
+  if (url.protocol === "wss:" || isLocal || server.pinned) return url;
   throw invalidArgument(`Nothing would show that ${url.origin} is the real server. Use wss://, or pin its serverKey`);
 }

@@ -15,6 +15,7 @@ import { addLock, addUnlock } from "./commands/lock.js";
 import { addLogin } from "./commands/login.js";
 import { addPolicy } from "./commands/policy.js";
 import { addProxy, addServe } from "./commands/servers.js";
+import { addWallet } from "./commands/wallet.js";
 import { asFailure, EXIT, exitCodeOf } from "./failure.js";
 import { note, toJson } from "./io/display.js";
 import { releaseInputs } from "./io/in-use.js";
@@ -25,7 +26,7 @@ import { removeLeftovers } from "./io/scratch.js";
 const GROUPS = {
   "Encryption:": [addAuthority, addEncrypt, addDecrypt, addRewrap, addReencrypt],
   "Decryption through a proxy:": [addProxy, addOutsource, addTransform],
-  "Private login:": [addIssuer, addSecret, addIdentity, addServe, addLogin],
+  "Private login:": [addIssuer, addSecret, addIdentity, addServe, addLogin, addWallet],
   "For both:": [addDelegate, addInspect, addPolicy, addLock, addUnlock],
 };
 

@@ -13,7 +13,8 @@ import type { Operation } from "../engine/operations/operation.js";
 import { newHandle, type Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
-import type { Circuits } from "../policy/index.js";
+import { describeOutline } from "../policy/describe.js";
+import type { Circuits, PolicyDescription } from "../policy/index.js";
 import type { Flight, LoginRequest, PseudonymRequest, SessionSecrets, Version } from "./handshake.js";
 import { ServerKey } from "./identity.js";
 import type { Link } from "./link.js";
@@ -226,7 +227,8 @@ export class PreparedLogin {
       ? errorFromData(unreadable)
       : (foreignPage(page, offer) ?? unwantedPseudonym(pseudonym, options));
     try {
-      if (!refusal && (await approve({ audience, issuers, policy, ...(pseudonym && { pseudonym }) })) !== true) {
+      const asked = { audience, issuers, policy, ...(pseudonym && { pseudonym }) };
+      if (!refusal && (await approve({ ...asked, ...(await this.#describe(policy)) })) !== true) {
         refusal = new AbkeError("DECLINED", "The login was not approved: approve did not return true");
       }
     } catch (error) {
@@ -247,6 +249,10 @@ export class PreparedLogin {
     // The reason matters more to the caller than a server that has already gone.
     await link.send(answer.message, { declines: true }).catch(() => {});
     throw refusal ?? errorFromData(await this.#step(CLIENT.explain, {}));
+  }
+
+  async #describe(text: string): Promise<PolicyDescription> {
+    return describeOutline(await this.#runner.call(CLIENT.outline, { text }, this.#suite));
   }
 
   #step<Input extends Handle, Output>(

@@ -7,9 +7,10 @@ import { dialConnection } from "../channel/dial.js";
 import { CHANNEL_LIMITS, CHANNEL_MINIMA, type ChannelLimits } from "../channel/limits.js";
 import { importKeys, Session } from "../channel/session.js";
 import type { Credential } from "../credentials/credential.js";
-import { AbkeError, asAbkeError, invalidArgument } from "../engine/errors.js";
+import { asAbkeError, invalidArgument } from "../engine/errors.js";
+import { interruptible } from "../engine/interruptible.js";
 import { limitsOption } from "../engine/limits-option.js";
-import { booleanOption, checkFunction, checkOptions, integerOption, refuseOptions } from "../engine/options.js";
+import { booleanOption, checkFunction, checkOptions, refuseOptions } from "../engine/options.js";
 import type { StoredForm } from "../engine/stored.js";
 import type { Circuits } from "../policy/index.js";
 import { PreparedLogin } from "./client-handshake.js";
@@ -17,9 +18,6 @@ import type { LoginRequest } from "./handshake.js";
 import type { ServerKey } from "./identity.js";
 import { socketLink } from "./link.js";
 import { type HandshakeMessage, observed } from "./observer.js";
-
-/** Longer than a server's default wait for approval. */
-const DEFAULT_TIMEOUT_MS = 180_000;
 
 /**
  * What a login needs before it dials.
@@ -74,29 +72,6 @@ export interface ConnectOptions extends LoginOptions, DialOptions {}
 const LOGIN_OPTIONS = ["credentials", "circuits", "serverKey", "pseudonyms"] as const;
 const DIAL_OPTIONS = ["approve", "signal", "timeout", "limits", "onHandshake", "pseudonyms"] as const;
 
-/** Runs `work` with a signal that fires, with an `AbkeError`, on the caller's abort or timeout. Then it rejects at once. */
-function interruptible<Result>(options: DialOptions, work: (stop: AbortSignal) => Promise<Result>): Promise<Result> {
-  const { signal, timeout = DEFAULT_TIMEOUT_MS } = options;
-  integerOption(timeout, "timeout", 1);
-  if (signal !== undefined && typeof signal?.addEventListener !== "function") {
-    throw invalidArgument("signal must be an AbortSignal");
-  }
-  const stop = new AbortController();
-  const abort = (): void => stop.abort(new AbkeError("ABORTED", "The login was aborted", { cause: signal?.reason }));
-  const expire = (): void => stop.abort(new AbkeError("TIMEOUT", `The login passed its timeout of ${timeout} ms`));
-  const timer = setTimeout(expire, timeout);
-  signal?.addEventListener("abort", abort);
-
-  return new Promise<Result>((resolve, reject) => {
-    stop.signal.addEventListener("abort", () => reject(stop.signal.reason));
-    if (signal?.aborted) abort();
-    else work(stop.signal).then(resolve, reject);
-  }).finally(() => {
-    clearTimeout(timer);
-    signal?.removeEventListener("abort", abort);
-  });
-}
-
 type Prepare = (onLoaded: () => void) => Promise<PreparedLogin>;
 
 /** Dials as soon as `prepare` allows it, and gives both or frees both. */
@@ -127,7 +102,7 @@ async function logIn(url: URL, options: DialOptions, prepare: Prepare): Promise<
   const pseudonyms = booleanOption(options.pseudonyms, "pseudonyms");
   const limits = limitsOption(options.limits, CHANNEL_LIMITS, CHANNEL_MINIMA);
 
-  return interruptible(options, async (stop) => {
+  return interruptible(options, "The login", async (stop) => {
     const [login, connection] = await prepareAndDial(url, stop, prepare);
     const askHolder = (request: LoginRequest): Promise<boolean> => {
       const prompt = new AbortController();

@@ -1,6 +1,7 @@
 /** What both sides of the handshake share. docs/formats/handshake.md specifies the messages. */
 
 import type { PseudonymRequest } from "../engine/operations/login.js";
+import type { PolicyDescription } from "../policy/index.js";
 
 export type { Flight, PseudonymRequest, SessionSecrets } from "../engine/operations/login.js";
 export type { Version } from "../engine/version.js";
@@ -9,9 +10,9 @@ export type { Version } from "../engine/version.js";
  * What a server asks of a visitor. Every part comes from the server, so show it as text.
  *
  * @example
- * const approve = ({ audience, policy }: LoginRequest) => confirm(`${audience} asks: ${policy}`);
+ * const approve = ({ audience, summary }: LoginRequest) => confirm(`${audience} will learn ${summary}`);
  */
-export interface LoginRequest {
+export interface LoginRequest extends PolicyDescription {
   /** The origin that was dialled, which the server has confirmed as its own. */
   audience: string;
   /** The names of the issuers whose credentials the login needs. */

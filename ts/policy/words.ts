@@ -33,6 +33,7 @@ export function dateWords(iso: string): string {
 }
 
 export function fieldName(name: string): string {
+  if (name === "born") return "birth date";
   return named(name) === name ? name.replace(/(?<=[^_])_(?=[^_])/g, " ") : quoted(name);
 }
 

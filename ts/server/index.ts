@@ -21,3 +21,4 @@ export {
 export type { TicketRequest } from "./tickets/handler.js";
 export { createTickets, type TicketLogin, type TicketOptions, type Tickets } from "./tickets/index.js";
 export type { TicketStore } from "./tickets/store.js";
+export { walletHandler } from "./wallet/handler.js";

@@ -52,7 +52,7 @@ function listens(command: Command, port: number): Command {
 }
 
 /** Prints the address, and serves until Ctrl-C. A second one ends the process at once. */
-async function serveUntilStopped(
+export async function serveUntilStopped(
   server: { url: string; close(): Promise<void> },
   options: ListenOptions,
 ): Promise<void> {
