@@ -1,3 +1,4 @@
+import { bls12_381 } from "@noble/curves/bls12-381.js";
 import {
   Authority,
   AuthorityPublicKey,
@@ -9,17 +10,19 @@ import {
   TransformKey,
   transform,
 } from "abke/abe";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { codeOf } from "../support/streams.js";
 import {
   checksummed,
   enumOf,
   fileOf,
+  integer,
   join,
   opens,
   partsOfFile,
   partsOfKey,
   prefixed,
+  reader,
   refusal,
   seal,
   setOf,
@@ -122,6 +125,23 @@ describe("a leaver who hands writers a public key", () => {
       expect(await from(guarded, bad)).toMatch(/^INVALID_ARGUMENT/);
     }
   });
+});
+
+test("two forks do not give away the master key, even on a machine that repeats its random bytes", async () => {
+  const { Fr } = bls12_381.fields;
+  const sign = async (clause) => {
+    const { signature } = partsOfKey((await first.amend({ require: clause })).publicKey);
+    return [signature.subarray(0, 32), signature.subarray(32)].map(integer);
+  };
+  expect(await sign("doctor")).not.toEqual(await sign("doctor"));
+
+  const stuck = vi.spyOn(crypto, "getRandomValues").mockImplementation((bytes) => bytes.fill(7));
+  onTestFinished(() => stuck.mockRestore());
+  const [[c, s], [otherC, otherS]] = [await sign("doctor"), await sign("not doctor")];
+  const stored = reader(first.toBytes(), 9);
+  stored.bytes();
+  // With one nonce k in both, s − s′ = (c − c′)·α.
+  expect(Fr.div(Fr.sub(s, otherS), Fr.sub(c, otherC))).not.toBe(integer(stored.raw(32)));
 });
 
 describe("the required clause", () => {

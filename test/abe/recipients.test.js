@@ -1,7 +1,8 @@
 import { Authority, decrypt, decryptStream, encryptStream, inspect, reencrypt, rewrap, transform } from "abke/abe";
 import { describe, expect, test } from "vitest";
+import { openHeader } from "../../dist/abe/header.js";
 import { codeOf, collect, flipped, split, streamOf } from "../support/streams.js";
-import { fileOf, join, opens, partsOfFile, prefixed, refusal, seal, text } from "./revisions-support.js";
+import { fileOf, join, macOver, opens, partsOfFile, prefixed, refusal, seal, text } from "./revisions-support.js";
 
 const [clinic, lab, stranger] = [
   await Authority.create(),
@@ -39,6 +40,15 @@ describe("a file with several recipients", () => {
       { ...common, policy: "analyst", authority: lab.id, placement: "OK" },
     ];
     expect(await inspect(sealed)).toEqual({ ...recipients[0], recipients });
+  });
+
+  test("may mix curves", async () => {
+    const partner = await Authority.create({ curve: "bn254" });
+    const mixed = await seal(partner, "analyst", { also: [{ publicKey: clinic.publicKey, policy: "nurse" }] });
+    expect((await inspect(mixed)).recipients.map(({ curve }) => curve)).toEqual(["bn254", "bls12-381"]);
+    const [own, foreign] = [await nurse.outsource(), await (await partner.issue(["analyst"])).outsource()];
+    for (const key of [nurse, partner]) expect(await opens(key, mixed)).toBe(true);
+    expect(await opens([foreign.retrievalKey, own.retrievalKey], await transform(own.transformKey, mixed))).toBe(true);
   });
 
   test("takes each one's required clause", async () => {
@@ -112,6 +122,16 @@ describe("someone who can write to storage", () => {
     const expected = ["MALFORMED", "INTEGRITY", "UNSUPPORTED_VERSION", "WRONG_AUTHORITY", "NOT_SATISFIED"];
     expect([...codes].filter((code) => !expected.includes(code))).toEqual([]);
   });
+});
+
+test("a writer cannot give two recipients different file keys", async () => {
+  const twin = partsOfFile(await seal(clinic, "nurse or doctor", { also }));
+  // Each stanza is sound. The payload stands for one that GCM accepts under both keys.
+  const twoFaced = { stanzas: [parts.stanzas[0], twin.stanzas[1]], payload: twin.payload };
+  const covered = split(fileOf({ ...twoFaced, mac: parts.mac }))[0].subarray(0, -32);
+  const mac = macOver(covered, await openHeader(nurse, split(sealed)[0]));
+  expect(await opens(nurse, fileOf({ ...twoFaced, mac, payload: parts.payload }))).toBe(true);
+  expect(await refusal(decrypt(analyst, fileOf({ ...twoFaced, mac })))).toMatch(/^INTEGRITY: The file's header/);
 });
 
 describe("a list of keys", () => {

@@ -1,8 +1,11 @@
 // What the tests of amendments and recipients share: a verdict, and a forger's tools.
 
+import { createHmac, hkdfSync } from "node:crypto";
 import { blake3 } from "@noble/hashes/blake3.js";
 import { decrypt, encrypt } from "abke/abe";
 import { codeOf } from "../support/streams.js";
+
+export const REVISIONS_FIXTURE = new URL("../fixtures/revisions/bls12-381.ac17-lu.OE.json", import.meta.url);
 
 export const text = (bytes) => new TextDecoder().decode(bytes);
 export const enumOf = (...values) => ({ type: "enum", values });
@@ -28,12 +31,19 @@ export const refusal = (promise) =>
   );
 
 export const join = (...parts) => Buffer.concat(parts.flat().map((part) => Buffer.from(part)));
+export const integer = (bytes) => BigInt(`0x${Buffer.from(bytes).toString("hex")}`);
 export const u32 = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
 export const prefixed = (value) => join(u32(Buffer.from(value).length), value);
 export const xof = (domain, ...parts) => blake3.create().update(join([domain, ...parts].map(prefixed)));
 
 /** A stored form of these bytes, with the checksum that anyone can compute. */
 export const checksummed = (...parts) => join(...parts, xof("abke v1 checksum", join(...parts)).xof(16));
+
+/** The MAC that ends a header of version 2. */
+export function macOver(covered, fileKey) {
+  const key = Buffer.from(hkdfSync("sha256", fileKey, "", "abke v2 header mac", 32));
+  return createHmac("sha256", key).update(covered).digest();
+}
 
 /** Reads fields in turn. */
 export function reader(bytes, start = 0) {

@@ -4,10 +4,10 @@ import { bls12_381 } from "@noble/curves/bls12-381.js";
 import { blake3 } from "@noble/hashes/blake3.js";
 import { decrypt, RetrievalKey } from "abke/abe";
 import { expect, test } from "vitest";
-import { codeOf, fromBase64, readFixture, SUITES } from "./schemes-support.js";
+import { codeOf, encodeTarget, fromBase64, readFixture, SUITES } from "./schemes-support.js";
 
 const { G1, G2, fields, pairing } = bls12_381;
-const { Fp, Fp6, Fp12, Fr } = fields;
+const { Fp, Fp12, Fr } = fields;
 
 /** The groups of C′, C₁ and C₂. */
 const GROUPS = {
@@ -37,12 +37,6 @@ const hash = (...input) => xof(...input).xof(32);
 const draw = (stream) => Fr.create(integer(stream.xof(64))) || 1n;
 const times = (point, scalar) => point.multiplyUnsafe(Fr.create(scalar));
 const flag = (name, value) => join(Buffer.of(0), prefixed(name), prefixed(Buffer.of(Number(value))));
-
-/** (t + w)/(t − w) is written as t, high part first. */
-function encodeTarget({ c0, c1 }) {
-  const t = Fp6.div(Fp6.add(c0, Fp6.ONE), c1);
-  return join([t.c2, t.c1, t.c0].flatMap((part) => [bigEndian(part.c1, 48), bigEndian(part.c0, 48)]));
-}
 
 function share(node, value, coins) {
   if (typeof node === "string") return [{ attribute: flag(node, true), share: value }];

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { bls12_381 } from "@noble/curves/bls12-381.js";
 import { Authority, AuthorityPublicKey, RetrievalKey, SecretKey, TransformKey } from "abke/abe";
 
 export const CLASSES = { Authority, AuthorityPublicKey, SecretKey, TransformKey, RetrievalKey };
@@ -31,6 +32,14 @@ export const readFixture = (suite) => JSON.parse(readFileSync(fixtureUrl(suite),
 
 export const fromBase64 = (text) => new Uint8Array(Buffer.from(text, "base64"));
 export const text = (bytes) => new TextDecoder().decode(bytes);
+
+/** An element of GT on BLS12-381: (t + w)/(t − w) is written as t, high part first. */
+export function encodeTarget({ c0, c1 }) {
+  const { Fp6 } = bls12_381.fields;
+  const t = Fp6.div(Fp6.add(c0, Fp6.ONE), c1);
+  const parts = [t.c2, t.c1, t.c0].flatMap((part) => [part.c1, part.c0]);
+  return Buffer.from(parts.map((part) => part.toString(16).padStart(96, "0")).join(""), "hex");
+}
 
 /** The code that a call fails with, or `undefined`. */
 export const codeOf = (promise) =>

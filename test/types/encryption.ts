@@ -1,6 +1,6 @@
 // Compiled, never run: see keys-types.test.js.
 
-import { Authority, decrypt, type EncryptOptions, encrypt, openFile, rewrap, SecretKey } from "abke/abe";
+import { Authority, decrypt, type EncryptOptions, encrypt, openFile, reencrypt, rewrap, SecretKey } from "abke/abe";
 
 const authority = await Authority.create({
   schema: { nurse: "flag", clearance: { type: "uint", bits: 4 }, ward: { type: "enum", values: ["icu", "er"] } },
@@ -26,6 +26,17 @@ await authority.issue(["clearance"]);
 await Authority.create({ scheme: "fame" });
 // @ts-expect-error: not a public key
 await encrypt(authority, "nurse", "record");
+
+const next = await authority.amend({ add: { legal: "flag", ward: { type: "enum", values: ["day"] } } });
+const newKey = await next.issue({ legal: true, clearance: 4, ward: "day" });
+export const amended: [Authority, SecretKey] = [await next.amend({ require: null }), newKey];
+await reencrypt([key, newKey], sealed, "legal", { to: next.publicKey, also: [] });
+// @ts-expect-error: no such value
+await next.issue({ clearance: 4, ward: "night" });
+// @ts-expect-error: no such field
+await key.delegate(["nurse"], { only: { wards: ["icu"] } });
+// @ts-expect-error: only a writer names recipients
+await decrypt(key, sealed, { also: [] });
 
 const loose = await Authority.create();
 await loose.issue({ anything: true, number: 1, word: "text" });

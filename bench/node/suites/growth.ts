@@ -1,13 +1,13 @@
 /** How time and memory grow: with the length of a stream, and at ten times the usual size. */
 
-import { Authority, decryptStream, encryptStream } from "abke/abe";
-import { type Case, check, MIB, memory, type Suite } from "../../case.js";
+import { Authority, decryptStream, encryptStream, reencryptStream } from "abke/abe";
+import { type Case, check, MIB, memory, type Settings, type Suite } from "../../case.js";
 import { seenBefore } from "../../suites/encryption.js";
 import { describe, logins, PAPERS_LOGIN } from "../../suites/login.js";
 import { drain, plaintext, STREAM_MIB } from "../../suites/streaming.js";
 import { memoryAtRest, peakResident } from "../process.js";
 
-function streamMemory(name: string, { andDecrypt = false } = {}): Case {
+function streamMemory(name: string, { andDecrypt = false, andReencrypt = false, size = STREAM_MIB } = {}): Case {
   return {
     name,
     once: true,
@@ -19,19 +19,21 @@ function streamMemory(name: string, { andDecrypt = false } = {}): Case {
         drain(
           plaintext(mebibytes),
           encryptStream(authority.publicKey, "a"),
+          ...(andReencrypt ? [reencryptStream(key, "a or b")] : []),
           ...(andDecrypt ? [decryptStream(key)] : []),
         );
       await stream(1);
       return async () => {
         const { resident } = await memoryAtRest();
-        check((await stream(STREAM_MIB)) >= STREAM_MIB * MIB, "the whole stream came through");
+        check((await stream(size)) >= size * MIB, "the whole stream came through");
         return { "extra memory": memory(peakResident() - resident) };
       };
     },
   };
 }
 
-export function streamMemorySuite(): Suite {
+export function streamMemorySuite({ quick }: Settings): Suite {
+  const size = quick ? 64 : 1024;
   return {
     id: "streaming-memory",
     title: "Memory while streaming",
@@ -40,6 +42,7 @@ export function streamMemorySuite(): Suite {
     cases: [
       streamMemory(`Encrypt ${STREAM_MIB} MiB`),
       streamMemory(`Encrypt and decrypt ${STREAM_MIB} MiB in one pipe`, { andDecrypt: true }),
+      streamMemory(`Encrypt and reencrypt ${size.toLocaleString("en")} MiB in one pipe`, { andReencrypt: true, size }),
     ],
   };
 }

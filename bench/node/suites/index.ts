@@ -14,7 +14,7 @@ export function allSuites(settings: Settings): Suite[] {
     ...portableSuites(settings),
     membersSuite(settings),
     decodedSuite(),
-    streamMemorySuite(),
+    streamMemorySuite(settings),
     downloadSuite(),
     firstVisitSuite(),
     linkSuite(settings),

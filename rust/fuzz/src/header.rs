@@ -1,4 +1,4 @@
-//! A long or short header, for the fixture keys of the suite that it names. Only the fixtures' own headers open.
+//! A long or short header, for the fixture keys of the suite and authority that it names. Only the fixtures' own headers open.
 
 use abke_abe::{Authority, Context, FileKey, Header, RetrievalKey, SecretKey, TransformKey};
 use abke_curves::{Bls12_381, Bn254, Curve};
@@ -8,6 +8,8 @@ use serde_json::Value;
 use crate::{accepted, encryption_fixtures, from_base64};
 
 const SUITE: core::ops::Range<usize> = 6..9;
+/// Where a retrieval key has its authority's id.
+const ID: core::ops::Range<usize> = 9..25;
 
 /// One suite's stored keys, and the headers that were made for them.
 struct Fixture {
@@ -27,8 +29,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn run(input: &[u8]) {
     FIXTURES.with(|fixtures| {
-        let is_named = |fixture: &&Fixture| fixture.keys[0].get(SUITE) == input.get(SUITE);
-        let fixture = fixtures.iter().find(is_named).unwrap_or(&fixtures[0]);
+        let of_suite = || fixtures.iter().filter(|fixture| fixture.keys[0].get(SUITE) == input.get(SUITE));
+        let is_named = |fixture: &&Fixture| input.windows(ID.len()).take(32).any(|id| *id == fixture.keys[3][ID]);
+        let fixture = of_suite().find(is_named).or_else(|| of_suite().next()).unwrap_or(&fixtures[0]);
         CONTEXTS.with(|(bls12_381, bn254)| match CurveId::from_byte(fixture.keys[0][SUITE.start]).unwrap() {
             CurveId::Bls12_381 => block_on(fixture.check(bls12_381, input)),
             CurveId::Bn254 => block_on(fixture.check(bn254, input)),

@@ -54,7 +54,8 @@ fn holders(cases: &Value) -> impl Iterator<Item = Value> {
 }
 
 fn encryption_fixtures() -> Vec<Value> {
-    test_files("fixtures/encryption", "json").iter().map(|file| serde_json::from_slice(file).unwrap()).collect()
+    let files = ["fixtures/revisions", "fixtures/encryption"].map(|folder| test_files(folder, "json")).concat();
+    files.iter().map(|file| serde_json::from_slice(file).unwrap()).collect()
 }
 
 fn from_base64(text: &Value) -> Vec<u8> {

@@ -5,6 +5,7 @@ mod collusion;
 mod headers;
 mod outsourcing;
 mod policies;
+mod revisions;
 mod schemes;
 mod sharing;
 mod stored;
