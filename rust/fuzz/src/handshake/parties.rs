@@ -5,8 +5,10 @@ use std::rc::Rc;
 use abke_exchange::ase::Ase;
 use abke_exchange::handshake::client::{Answer, ExpectChallenge, ExpectOffer};
 use abke_exchange::handshake::server::{self, Challenged, ExpectKey, Greeted};
-use abke_exchange::handshake::{Demand, Flight, Issuers, Refusal, Terms, Version, Wallet};
-use abke_exchange::{Compiler, Credential, Issuer, Statement};
+use abke_exchange::handshake::{Demand, Flight, Issuers, Membership, Refusal, Terms, Version, Wallet};
+use abke_exchange::pseudonym::{HolderSecret, Scope};
+use abke_exchange::revocation::Validity;
+use abke_exchange::{Compiler, Credential, Features, Issuer, Statement};
 use abke_policy::{Circuits, Schema};
 use abke_wire::{Data, Result, block_on};
 use serde_json::json;
@@ -27,24 +29,37 @@ pub trait Parties {
 pub struct Site<A: Ase> {
     version: Version,
     credential: Rc<Credential<A>>,
+    membership: Membership,
     compiler: Compiler,
 }
 
 impl<A: Ase> Site<A> {
+    /// With ELH in version 2, the login has every extension.
     pub async fn new(version: Version) -> Self {
+        let is_extended = version == Version::V2 && A::HAS_PSEUDONYMS;
+        let features = Features { pseudonyms: is_extended, revocable: is_extended };
         let schema = json!({ "adult": "flag", "level": { "type": "uint", "bits": 3 } });
         let schema = Schema::from_data(&Data::from(&schema)).unwrap();
         let values = Data::from(&json!({ "adult": true, "level": 2 }));
         let statement = Statement::new(&schema, &values, &Data::Null, None, NOW).unwrap();
-        let issuer = Issuer::<A>::create("gov", schema, &mut rng("issuer")).await.unwrap();
-        let credential = Rc::new(issuer.issue(statement, &mut rng("credential")).await.unwrap());
-        Self { version, credential, compiler: Compiler::new(1 << 24) }
+        let coins = &mut rng("issuer");
+        let issuer = Issuer::<A>::create_with("gov", schema, features, coins).await.unwrap();
+        let (holder, statement) =
+            (is_extended.then(|| HolderSecret::create(coins)), statement.under(issuer.key(), coins));
+        let credential = Rc::new(issuer.issue_to(holder.as_ref(), statement, coins).await.unwrap());
+        let mut membership = Membership::default();
+        if is_extended {
+            let today = Validity { made: 1000 * NOW as u64, lapses: 1000 * (NOW as u64 + 86_400) };
+            membership.lists.push(Rc::new(issuer.revocation_list(&[7, 70_000], today).unwrap()));
+            membership.pseudonym = Some(Scope::new("gov", "https://chat.example", "poll 7").unwrap());
+        }
+        Self { version, credential, membership, compiler: Compiler::new(1 << 24) }
     }
 
     async fn offer(&self, hello: &[u8]) -> Result<(ExpectKey<A::Curve>, Flight)> {
         let server = Greeted::new(self.version, hello, &mut rng("server"))?;
         let terms = Terms {
-            membership: Default::default(),
+            membership: self.membership.clone(),
             version: self.version,
             policy: POLICY,
             circuits: &Circuits::new(),
