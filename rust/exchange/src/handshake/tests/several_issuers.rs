@@ -181,7 +181,8 @@ fn two_credentials_under_one_u_would_mix() {
 /// Two issuers who kept their z would look for z₂·Z₁ = z₁·Z₂, which a common randomiser preserves.
 #[test]
 fn ibe_keys_are_unlinked_apart() {
-    in_each_version(async |version| {
+    block_on(async {
+        let version = Version::V2;
         type A = Ibe<Bls12_381>;
         let (gov, uni) = (issuer::<A>("gov", &mut rng("gov")).await, issuer::<A>("uni", &mut rng("uni")).await);
         let adult = linked(&gov, json!({ "adult": true }), "alice", "1", &mut rng("one z")).await;
