@@ -103,7 +103,7 @@ async fn a_commitment_after_the_opening_fails<A: Ase>() {
     for (commits_again, words) in [(false, "other than it had committed"), (true, "wrong step")] {
         let selection = site.force(&[&minor]).await;
         let mut cheat = site.cheat(selection).await.unwrap();
-        let Challenged::V1(server) = cheat.server else { unreachable!() };
+        let Challenged::V1(server) = cheat.server else { panic!("the login went another way") };
         let transcript = cheat.conversation.transcript();
         let (server, open) = server.open(&cheat.conversation.seal(Step::Commit, &[0; 32]).unwrap()).unwrap();
 

@@ -194,8 +194,12 @@ fn a_small_order_point_in_the_header_is_refused() {
 
 async fn a_wrong_confirmation_gives_no_session<A: Ase>() {
     let (_, mut site, credential) = adult_site::<A>(Version::V1).await;
-    let Ok((client, Challenged::V1(server), challenge)) = site.challenged(&[&credential]).await else { unreachable!() };
-    let Ok(Answer::Commit(client, commit)) = client.answer(&challenge, &mut site.rng).await else { unreachable!() };
+    let Ok((client, Challenged::V1(server), challenge)) = site.challenged(&[&credential]).await else {
+        panic!("the login went another way")
+    };
+    let Ok(Answer::Commit(client, commit)) = client.answer(&challenge, &mut site.rng).await else {
+        panic!("the login went another way")
+    };
     let (mut server, open) = server.open(&commit.message).unwrap();
     let (client, _) = client.reveal(&open.message).await.unwrap();
     let accept = server.conversation.seal(Step::Accept, &server.conversation.confirmation()).unwrap();
