@@ -50,6 +50,9 @@ test("amend shuts a leaver out of new files, adds a department, and lets writers
   await fails("decrypt -k jo.key", 3, /17/, {
     input: (await abke("reencrypt -k next.key --keep-policy note.abe")).bytes,
   });
+  await abke(`${amend} -f --require "staff not in (17, 30)"`);
+  await abke("reencrypt -k next.key --keep-policy -o new.abe -f new.abe");
+  expect((await json("inspect new.abe")).policy).toBe("dept != oncology and staff not in (17, 30)");
   expect((await abke(`${amend} -f --drop-require --revision 9`)).stderr).toMatch(/clause that it replaces was: .*17/);
   expect((await abke("inspect next.pub")).stdout).toMatch(/revision +9\n(?!require)/);
 });

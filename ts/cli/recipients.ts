@@ -1,12 +1,14 @@
 /** Who a file is for: the options `-r` and `-p`, which go in pairs. */
 
 import { type Command, Option } from "commander";
-import { AuthorityPublicKey, type Recipient, type RecipientInfo } from "../abe/index.js";
+import { AuthorityPublicKey, type DecryptionKey, type Recipient, type RecipientInfo } from "../abe/index.js";
 import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { about } from "./failure.js";
 import { MAX_BYTES, nameOf, readText } from "./io/read.js";
 import { readStored } from "./io/stored.js";
+import { withoutImplied } from "./kept-policy.js";
 import { collect, readPolicy } from "./options.js";
+import { authorityOf } from "./reader.js";
 
 export interface RecipientOptions {
   recipient?: string[];
@@ -80,38 +82,55 @@ export function termsOf({ to, policy, also }: Audience): object {
   return [{ publicKey: to, policy }, ...also].map((each) => [each.publicKey?.toText(), each.policy]);
 }
 
+function kept(policy: string, publicKey: AuthorityPublicKey | undefined): string {
+  return withoutImplied(policy, publicKey?.require, new Date().toISOString().slice(0, 10));
+}
+
 /** The first public key takes over the file's own policy, and each further one stays on the files that name it. */
-function keepingPolicies([to, ...others]: AuthorityPublicKey[], own: RecipientInfo, old: readonly RecipientInfo[]) {
+function keepingPolicies(
+  to: AuthorityPublicKey | undefined,
+  others: AuthorityPublicKey[],
+  own: RecipientInfo,
+  old: readonly RecipientInfo[],
+): Audience {
   const policyOf = (key?: AuthorityPublicKey): string | undefined =>
     old.find(({ authority }) => authority === key?.id)?.policy;
   const also = others.flatMap((publicKey) => {
     const policy = policyOf(publicKey);
-    return policy === undefined ? [] : [{ publicKey, policy }];
+    return policy === undefined ? [] : [{ publicKey, policy: kept(policy, publicKey) }];
   });
-  return { to, policy: policyOf(to) ?? own.policy, also };
+  return { to, policy: kept(policyOf(to) ?? own.policy, to), also };
 }
 
-/** `authorities` are those of the keys that open the files. */
-export async function loadResealing(options: ResealOptions, authorities: string[]): Promise<Resealing> {
+/** The authorities that a file would no longer be for. A new first recipient takes the place of one of the `owns`. */
+function lostRecipients({ to, also }: Audience, old: readonly RecipientInfo[], owns: RecipientInfo[]): string[] {
+  const named = [to?.id, ...also.map(({ publicKey }) => publicKey.id)];
+  const unnamed = old.filter(({ authority }) => !named.includes(authority));
+  const isMove = !old.some(({ authority }) => authority === to?.id);
+  const replaced = isMove ? unnamed.find((each) => owns.includes(each)) : undefined;
+  return unnamed.filter((each) => each !== replaced).map(({ authority }) => authority);
+}
+
+export async function loadResealing(options: ResealOptions, keys: DecryptionKey[]): Promise<Resealing> {
   const fixed = options.keepPolicy ? undefined : await loadAudience(options);
-  const publicKeys = fixed ? [] : await loadPublicKeys(options);
+  const named = fixed ? [] : await loadPublicKeys(options);
+  const [first, others] = [fixed?.to ?? named[0], named.slice(1)];
+  const authorities = keys.map(authorityOf);
+  const inKeys = keys.flatMap((key) => ("publicKey" in key ? [key.publicKey] : []));
+  inKeys.sort((a, b) => b.revision - a.revision);
   return {
-    terms: fixed ? termsOf(fixed) : publicKeys.map((key) => key.toText()),
+    terms: [fixed && termsOf(fixed), (first ? [first, ...others] : inKeys).map((key) => key.toText())],
     audienceFor(old) {
       const owns = old.filter(({ authority }) => authorities.includes(authority));
       const [own] = owns;
       if (!own) throw new AbkeError("WRONG_AUTHORITY", "The file was encrypted for another authority than that of -k");
-      const audience = fixed ?? keepingPolicies(publicKeys, own, old);
-      if (!audience.to && owns.length > 1) {
+      if (!first && owns.length > 1) {
         throw invalidArgument("The keys are of several of the file's recipients. Say with -r who it is for");
       }
-      const named = [audience.to, ...audience.also.map(({ publicKey }) => publicKey)].map((key) => key?.id);
-      const unnamed = old.filter(({ authority }) => !named.includes(authority));
-      // A first recipient that the file did not have takes the place of one that the keys belong to.
-      const replaced = old.some(({ authority }) => authority === named[0])
-        ? undefined
-        : unnamed.find((each) => owns.includes(each));
-      const lost = unnamed.filter((each) => each !== replaced).map(({ authority }) => authority);
+      const to = first ?? inKeys.find(({ id }) => id === own.authority);
+      if (!to) throw invalidArgument("A retrieval key holds no public key. Name the authority's with -r");
+      const audience = fixed ? { ...fixed, to } : keepingPolicies(to, others, own, old);
+      const lost = lostRecipients(audience, old, owns);
       if (!lost.length || options.dropOthers) return audience;
       const remedy = "Name every recipient to keep with -r, or give --drop-others";
       throw invalidArgument(`The file is also for the authority ${lost.join(" and ")}. ${remedy}`);

@@ -18,7 +18,7 @@ import type { Source } from "../io/read.js";
 import { loadStored } from "../io/stored.js";
 import { type OutputOptions, openSink } from "../io/write.js";
 import { required, streamOutput, writes } from "../options.js";
-import { authorityOf, loadReader, type ReaderOptions, takesKeys, takesProxy } from "../reader.js";
+import { loadReader, type ReaderOptions, takesKeys, takesProxy } from "../reader.js";
 import {
   loadAudience,
   loadResealing,
@@ -57,7 +57,7 @@ async function reseal(
   options: ConvertOptions & ReaderOptions & ResealOptions,
 ): Promise<void> {
   const { keys, through } = await loadReader(options);
-  const resealing = await loadResealing(options, keys.map(authorityOf));
+  const resealing = await loadResealing(options, keys);
   const { whole, stream } = RESEALERS[verb];
   const plan: Conversion["plan"] = async (aad, peek) => {
     const { recipients, armoured } = await peek();
@@ -65,9 +65,7 @@ async function reseal(
     const settings = { ...through, ...audience, aad, armor: options.armor ?? armoured };
     return { whole: (bytes) => whole(keys, bytes, policy, settings), stream: () => stream(keys, policy, settings) };
   };
-  // With no -r, the required clause comes from the public keys inside the keys.
-  const ownKeys = options.recipient ? [] : keys.map((key) => ("publicKey" in key ? key.publicKey.toText() : ""));
-  await convert(input, { verb, terms: [resealing.terms, ownKeys], hasOnePolicy: !options.keepPolicy, plan }, options);
+  await convert(input, { verb, terms: resealing.terms, hasOnePolicy: !options.keepPolicy, plan }, options);
 }
 
 async function transform(input: string, options: OutputOptions & { key: string }): Promise<void> {

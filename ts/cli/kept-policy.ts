@@ -1,0 +1,49 @@
+/**
+ * A file's policy holds the required clause of its day, and each new header adds today's. Left so, a folder that is
+ * encrypted again for each leaver would carry every list of leavers that there has been.
+ */
+
+/** Quoted text, a bracket, a comma or a word. */
+const TOKEN = /"(?:[^"\\]|\\.)*"|[(),]|[^\s"(),]+/gs;
+
+/** The terms of a canonical policy's outermost `and`, or the whole of any other policy. */
+function termsOf(policy: string): string[] {
+  const terms: string[] = [];
+  let [start, depth, inBetween] = [0, 0, false];
+  for (const { 0: token, index } of policy.matchAll(TOKEN)) {
+    depth += Number(token === "(") - Number(token === ")");
+    if (depth) continue;
+    if (token === "or") return [policy];
+    if (token === "and" && !inBetween) {
+      terms.push(policy.slice(start, index).trim());
+      start = index + token.length;
+    }
+    if (token === "and" || token === "between") inBetween = token === "between";
+  }
+  return [...terms, policy.slice(start).trim()];
+}
+
+/** The field and the numbers of `staff not in (17, 230)` or `staff != 17`. */
+function exclusionOf(term: string): { field: string; numbers: string[] } | undefined {
+  const [, field, list, one] = /^(\w+) (?:not in \(([\d, ]+)\)|!= (\d+))$/.exec(term) ?? [];
+  return field ? { field, numbers: (list ?? one ?? "").split(", ") } : undefined;
+}
+
+/** Knows the two usual clauses: a list of numbers that grows, and a date that moves on. */
+function implies(required: string, term: string, today: string): boolean {
+  if (required === term) return true;
+  const [wider, narrower] = [exclusionOf(required), exclusionOf(term)];
+  if (wider && wider.field === narrower?.field) {
+    const excluded = new Set(wider.numbers);
+    return narrower.numbers.every((number) => excluded.has(number));
+  }
+  const [, test, day = ""] = /^(\w+ >=? )(\d{4}-\d\d-\d\d)$/.exec(term) ?? [];
+  return test !== undefined && required === `${test}today` && day <= today;
+}
+
+/** `policy` without the terms that `clause` implies. ANDed with `clause`, it admits just the keys that `policy` would. */
+export function withoutImplied(policy: string, clause: string | undefined, today: string): string {
+  if (clause === undefined) return policy;
+  const [[first, ...rest], required] = [termsOf(policy), termsOf(clause)];
+  return [first, ...rest.filter((term) => !required.some((each) => implies(each, term, today)))].join(" and ");
+}
