@@ -1,6 +1,6 @@
 /** Decrypts, here or through the demo server's proxy, and times this page's share of the work. */
 
-import { decrypt, type OutsourcedKey, type SecretKey } from "abke/abe";
+import { AbkeError, decrypt, type OutsourcedKey, type SecretKey } from "abke/abe";
 
 export interface Opened {
   bytes: Uint8Array<ArrayBuffer>;
@@ -10,10 +10,14 @@ export interface Opened {
   waitMs?: number;
   /** With the proxy: the time that this page took without it. */
   aloneMs?: number;
+  /** Why the proxy was of no use, if it was asked. */
+  proxyFailure?: AbkeError;
 }
 
 const PROXY = "/proxy";
 const RUNS = 3;
+
+export const PROXY_PATIENCE_MS = 8000;
 
 const halvesOf = new WeakMap<SecretKey, OutsourcedKey>();
 
@@ -34,7 +38,7 @@ export async function openAlone(key: SecretKey, sealed: Uint8Array): Promise<Ope
 
 async function openThroughProxy(halves: OutsourcedKey, sealed: Uint8Array): Promise<Opened> {
   const start = performance.now();
-  const bytes = await decrypt(halves, sealed, { proxy: PROXY });
+  const bytes = await decrypt(halves, sealed, { proxy: PROXY, timeout: PROXY_PATIENCE_MS });
   const end = performance.now();
   const waitMs = await timeAtProxy(start, end);
   return { bytes, ms: Math.max(0, end - start - waitMs), waitMs };
@@ -51,9 +55,15 @@ async function fastest(open: () => Promise<Opened>): Promise<Opened> {
 }
 
 /** Opens the file both ways, so that the times can be compared. Splitting the key is done once, and not timed. */
-export async function openBothWays(key: SecretKey, sealed: Uint8Array): Promise<Opened> {
-  const { ms: aloneMs } = await fastest(() => openAlone(key, sealed));
+export async function openBothWays(key: SecretKey, sealed: Uint8Array, onAsking: () => void): Promise<Opened> {
+  const alone = await fastest(() => openAlone(key, sealed));
   const halves = halvesOf.get(key) ?? (await key.outsource());
   halvesOf.set(key, halves);
-  return { ...(await fastest(() => openThroughProxy(halves, sealed))), aloneMs };
+  onAsking();
+  try {
+    return { ...(await fastest(() => openThroughProxy(halves, sealed))), aloneMs: alone.ms };
+  } catch (error) {
+    if (error instanceof AbkeError) return { ...alone, proxyFailure: error };
+    throw error;
+  }
 }
