@@ -2,6 +2,7 @@ import type { Settings, Suite } from "../../case.js";
 import { portableSuites } from "../../suites/index.js";
 import { decodedSuite } from "./decoded.js";
 import { downloadSuite } from "./download.js";
+import { filesSuite } from "./files.js";
 import { firstVisitSuite } from "./first-visit.js";
 import { scaleSuite, streamMemorySuite } from "./growth.js";
 import { membersSuite } from "./members.js";
@@ -15,6 +16,7 @@ export function allSuites(settings: Settings): Suite[] {
     membersSuite(settings),
     decodedSuite(),
     streamMemorySuite(settings),
+    filesSuite(settings),
     downloadSuite(),
     firstVisitSuite(),
     linkSuite(settings),
