@@ -1,4 +1,3 @@
-import { Credential } from "abke";
 import { StrictMode, useState } from "react";
 import { createRoot } from "react-dom/client";
 import { useLogin } from "./use-login.js";
@@ -27,37 +26,29 @@ function Lounge({ session }) {
   );
 }
 
-function Door({ credential }) {
-  const { step, error, request, answer, session, logIn } = useLogin("/login", credential);
+function Door({ wallet, issuerPage }) {
+  const { step, error, session, logIn, cancel } = useLogin("/login", wallet);
   if (step === "in") return <Lounge session={session} />;
-  if (step === "asking") {
-    return (
-      <p>
-        {request.audience} asks: <code>{request.policy}</code>{" "}
-        <button type="button" onClick={() => answer(true)}>
-          Allow
-        </button>
-        <button type="button" onClick={() => answer(false)}>
-          Decline
-        </button>
-      </p>
-    );
-  }
   return (
     <>
-      <button type="button" disabled={step === "connecting"} onClick={logIn}>
-        Log in
+      <p>
+        For students. You need a credential from <a href={issuerPage}>the stand-in issuer</a>.
+      </p>
+      <button type="button" onClick={step === "asking" ? cancel : logIn}>
+        {step === "asking" ? "Cancel" : "Log in"}
       </button>
+      {step === "asking" && <p role="status">Go on in the wallet’s window.</p>}
+      {step === "refused" && <p role="alert">Your wallet did not show that you are a student. We are not told why.</p>}
       {error && <p role="alert">{error.message}</p>}
     </>
   );
 }
 
-const credential = await Credential.from(await (await fetch("/stand-in-issuer")).text());
+const settings = await (await fetch("/settings")).json();
 
 createRoot(document.querySelector("main")).render(
   <StrictMode>
     <h1>Student lounge</h1>
-    <Door credential={credential} />
+    <Door {...settings} />
   </StrictMode>,
 );

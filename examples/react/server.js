@@ -4,18 +4,15 @@
 
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { Issuer } from "abke";
 import { createServer } from "abke/server";
 import express from "express";
 import * as vite from "vite";
+import { startStandIns } from "../stand-ins/index.js";
+
+const { issuerKey, wallet, issuerPage } = await startStandIns();
 
 const app = express();
-
-// A stand-in that takes everyone for a student. A real issuer is someone else: see ../issuing-service.
-const issuer = await Issuer.create({ name: "uni", schema: { student: "flag" } });
-app.get("/stand-in-issuer", async (_request, response) => {
-  response.type("text").send((await issuer.issue({ student: true })).toText());
-});
+app.get("/settings", (_request, response) => response.json({ wallet, issuerPage }));
 
 const http = app.listen(process.env.PORT ?? 3000, "127.0.0.1");
 await once(http, "listening");
@@ -26,7 +23,7 @@ app.use((await vite.createServer({ root, server: { middlewareMode: true, hmr: { 
 await createServer({
   server: http,
   path: "/login",
-  issuers: { uni: [issuer.publicKey] },
+  issuers: { gov: [issuerKey] },
   policy: "student",
   async onSession(session) {
     for await (const message of session) await session.send(`A student said: ${message}`);

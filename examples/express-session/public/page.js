@@ -1,33 +1,30 @@
-import { Credential, connect } from "/abke/index.js";
+import { connect, redeemTicket } from "/abke/wallet/index.js";
 
-const form = document.querySelector("form");
-const status = document.querySelector("[role=status]");
+const { wallet, issuerPage } = await (await fetch("/settings")).json();
+const [logIn, logOut, issuer, status] = ["#log-in", "#log-out", "#issuer", "[role=status]"].map((selector) =>
+  document.querySelector(selector),
+);
 
-/** A real visitor gets a credential once, and keeps it. */
-async function getCredential(born) {
-  const headers = { "content-type": "application/json" };
-  const response = await fetch("/stand-in-issuer", { method: "POST", headers, body: JSON.stringify({ born }) });
-  if (!response.ok) throw new Error(await response.text());
-  return Credential.from(await response.text());
+async function showMembersArea() {
+  const response = await fetch("/members");
+  status.textContent = (await response.json()).message;
+  logIn.hidden = response.ok;
+  logOut.hidden = !response.ok;
 }
 
-async function logIn(credential) {
-  const session = await connect("/login", {
-    credentials: [credential],
-    approve: (request) => confirm(`${request.audience} asks whether ${request.policy}`),
-  });
-  const token = await session.receive();
-  await session.close();
-  return token;
+function showFailure(error) {
+  // A site is told the same whether the visitor declined, is too young or has no credential.
+  status.textContent = error.code === "DECLINED" ? "Your wallet did not show that you are 18 or over." : error.message;
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  try {
-    const token = await logIn(await getCredential(form.elements.born.value));
-    const response = await fetch("/members", { headers: { authorization: `Bearer ${token}` } });
-    status.textContent = (await response.json()).message;
-  } catch (error) {
-    status.textContent = error.code === "NOT_SATISFIED" ? "You must be 18 or over" : error.message;
-  }
-});
+// The wallet is a pop-up, so `connect` must be called within the click.
+logIn.onclick = () =>
+  connect("/login", { wallet, pseudonyms: true })
+    .then((session) => redeemTicket(session, "/session"))
+    .then(showMembersArea)
+    .catch(showFailure);
+logOut.onclick = () => fetch("/session", { method: "DELETE" }).then(showMembersArea).catch(showFailure);
+
+issuer.href = issuerPage;
+await showMembersArea();
+logIn.disabled = false;
