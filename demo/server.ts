@@ -1,15 +1,19 @@
-/** The demo's one server, on loopback: the pages, the issuers, the login server and the decryption proxy. */
+/** The demo's one process, on one loopback port: the tour, an issuer, the wallet, two sites and the decryption proxy. */
 
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { fileURLToPath } from "node:url";
 import { createProxy } from "abke/server";
-import express from "express";
+import express, { Router } from "express";
 import { mountBenchmarks } from "./benchmarks-host.js";
+import { openClub } from "./server/club.js";
 import { answerError } from "./server/errors.js";
+import { openForum } from "./server/forum.js";
+import { byHost } from "./server/hosts.js";
 import { createIssuers } from "./server/issuers.js";
-import { mountLogin } from "./server/login.js";
+import { Site } from "./server/site.js";
+import { townHallRoutes } from "./server/town-hall.js";
+import { originOf } from "./shared/places.js";
 
 export interface Demo {
   url: string;
@@ -22,52 +26,40 @@ export interface DemoOptions {
   unbuilt?: ReadonlySet<string>;
 }
 
-const PUBLIC = fileURLToPath(new URL("public", import.meta.url));
-
-const HEADERS = {
-  "Content-Security-Policy": [
-    "default-src 'self'",
-    "script-src 'self' 'wasm-unsafe-eval'",
-    "worker-src 'self' blob:",
-    "object-src 'none'",
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-  ].join("; "),
-  // Isolation also gives the pages a finer clock.
-  "Cross-Origin-Opener-Policy": "same-origin",
-  "Cross-Origin-Embedder-Policy": "require-corp",
-  "X-Content-Type-Options": "nosniff",
-  "Cache-Control": "no-cache",
-};
-
-export async function startDemo({ port, unbuilt }: DemoOptions): Promise<Demo> {
-  const issuers = await createIssuers();
+export async function startDemo({ port: wanted, unbuilt = new Set() }: DemoOptions): Promise<Demo> {
   const http = createServer({ requestTimeout: 30_000 });
-  await once(http.listen(port, "127.0.0.1"), "listening");
-  const login = await mountLogin(http, issuers.publicKeys);
-  const proxy = await createProxy({ path: "/proxy", workers: 1 });
-  const benchmarks = mountBenchmarks(http);
-
+  await once(http.listen(wanted, "127.0.0.1"), "listening");
+  const { port } = http.address() as AddressInfo;
+  const home = new URL(`http://127.0.0.1:${port}`);
   const app = express().disable("x-powered-by");
-  app.use((request, response, next) => {
-    response.set(HEADERS);
-    if (!unbuilt?.has(request.path.split(/[/.]/)[1] ?? "")) return next();
-    // The browser asks again by itself, and so gets the page as soon as it is built.
-    response.status(503).set({ Refresh: "2", "Retry-After": "2" });
-    response.sendFile("waiting.html", { root: PUBLIC, etag: false, lastModified: false });
-  });
-  app.all(/^\/proxy\//, proxy.handler);
-  app.use(issuers.routes, login.routes, benchmarks.routes);
-  app.use(express.static(PUBLIC, { extensions: ["html"], redirect: false }));
-  app.use((_request, response) => response.status(404).json({ message: "There is nothing here" }));
-  app.use(answerError);
-  http.on("request", app);
+  const ready = mount();
+  // A tab from the last run may ask before the keys are made, and then waits for them.
+  http.on("request", (request, response) => ready.then(() => app(request, response)));
 
+  async function mount(): Promise<{ close(): unknown }[]> {
+    const issuers = await createIssuers();
+    const siteAt = (name: "forum" | "club"): Site =>
+      new Site({ name, origin: originOf(name, port), http, published: issuers });
+    const [forum, club] = [siteAt("forum"), siteAt("club")];
+    await Promise.all([openForum(forum), openClub(club)]);
+    const proxy = await createProxy({ path: "/proxy", workers: 1 });
+    const benchmarks = mountBenchmarks(http);
+
+    const homeRoutes = Router()
+      .all(/^\/proxy\//, proxy.handler)
+      .use(benchmarks.routes);
+    const apis = { "town-hall": townHallRoutes(issuers), forum: forum.routes, club: club.routes };
+    app.use(byHost({ home, unbuilt, homeRoutes, apis }));
+    app.use((_request, response) => response.status(404).json({ message: "There is nothing here" }));
+    app.use(answerError);
+    return [issuers, forum, club, benchmarks, { close: () => proxy.close({ timeout: 1000 }) }];
+  }
+
+  const parts = await ready;
   return {
-    url: `http://127.0.0.1:${(http.address() as AddressInfo).port}`,
+    url: home.origin,
     async close() {
-      await Promise.all([login.close(), benchmarks.close(), proxy.close({ timeout: 1000 })]);
+      await Promise.all(parts.map((part) => part.close()));
       const closed = once(http.close(), "close");
       http.closeAllConnections();
       await closed;

@@ -11,7 +11,8 @@ const ANY_FREE_PORT = 0;
 /** The modules that each page needs beside those before it, by the start of their names. */
 const FIRST_PAGE = ["login-bls12-381", "visitor-bls12-381"];
 const LATER_PAGES = {
-  encryption: ["policy", "abe-bls12-381", "schemes-bls12-381"],
+  club: ["policy"],
+  encryption: ["abe-bls12-381", "schemes-bls12-381"],
   benchmarks: ["hazmat", "ibe", "login-bn254", "visitor-bn254", "abe-bn254", "schemes-bn254"],
 };
 

@@ -1,7 +1,7 @@
 /** Who is in which room, and the passing on of what they say. */
 
 import type { ServerSession } from "abke/server";
-import { type ChatLine, MAX_CHAT_LENGTH } from "../login/rooms.js";
+import { type ChatLine, MAX_CHAT_LENGTH } from "../club/rooms.js";
 
 const HOST = "Server";
 
@@ -19,7 +19,10 @@ export class Chat {
     { room, name, welcome }: Record<"room" | "name" | "welcome", string>,
   ): Promise<void> {
     tell(session, { from: HOST, text: welcome });
-    for (const other of this.#members(room)) tell(other, { from: HOST, text: `${name} has come in.` });
+    const company = this.#members(room).length;
+    if (company)
+      tell(session, { from: HOST, text: company > 1 ? `${company} others are here.` : "One other is here." });
+    this.#announce(room, `${name} has come in.`);
     this.#roomOf.set(session, room);
     try {
       for await (const message of session) {
@@ -32,7 +35,12 @@ export class Chat {
       }
     } finally {
       this.#roomOf.delete(session);
+      this.#announce(room, `${name} has left.`);
     }
+  }
+
+  #announce(room: string, text: string): void {
+    for (const member of this.#members(room)) tell(member, { from: HOST, text });
   }
 
   #members(room: string): ServerSession[] {

@@ -1,37 +1,58 @@
-/**
- * The demo's issuers, which sign blindly. They certify whatever they are told. A real one would authenticate the
- * holder, and take the values and the subject from its own records.
- */
+/** The town hall's keys, and what it publishes. The keys are new at each start, and are never written down. */
 
-import { Issuer, type IssuerPublicKey, MemoryLedger, type Schema } from "abke";
-import express, { Router } from "express";
-import { ISSUER_NAMES, SCHEMAS } from "../login/rooms.js";
+import { Issuer, type IssuerPublicKey, MemoryLedger, type RevocationList, type Schema } from "abke";
+import { CARDS, type Card, SCHEMAS } from "../town-hall/people.js";
 
-/** A blind issuance request for the demo's largest schema fits several times over. Its Content-Type is not read. */
-const BODY = { limit: "256kb", type: () => true };
+/** A list lapses after a day, and the sites then take no ID card. */
+const RENEW_LIST_MS = 3_600_000;
 
-function issuanceRoutes(issuer: Issuer): Router {
-  return Router()
-    .post("/offer", express.json(BODY), async (request, response) => {
-      // `offer` checks both, and its errors are answered with 400.
-      const { values, subject } = request.body ?? {};
-      response.send(await issuer.offer(values, { link: { federation: "abke demo", subject, epoch: "1" } }));
-    })
-    .post("/respond", express.raw(BODY), async (request, response) => {
-      response.send(await issuer.respond(request.body));
-    });
+/** All that a site has of the town hall. A real site would fetch the keys once, and the list every few minutes. */
+export interface Published {
+  publicKeys: Record<Card, IssuerPublicKey>;
+  list: RevocationList;
+  subscribe(listener: (list: RevocationList) => Promise<void>): void;
 }
 
-/** The keys are new at each start, and are never written down. */
-export async function createIssuers(): Promise<{ publicKeys: Record<string, IssuerPublicKey>; routes: Router }> {
-  const ledger = new MemoryLedger();
-  const issuers = await Promise.all(
-    ISSUER_NAMES.map((name) => Issuer.create<Schema>({ name, schema: SCHEMAS[name], ledger })),
-  );
-  const publicKeys = Object.fromEntries(issuers.map(({ publicKey }) => [publicKey.name, publicKey]));
-  const published = Object.fromEntries(issuers.map(({ publicKey }) => [publicKey.name, publicKey.toText()]));
+export interface Issuers extends Published {
+  keys: Record<Card, Issuer>;
+  /** Resolves when the sites have the new list. */
+  revoke(ids: readonly number[]): Promise<void>;
+  close(): void;
+}
 
-  const routes = Router().get("/issuers", (_request, response) => response.json(published));
-  for (const issuer of issuers) routes.use(`/issuers/${issuer.publicKey.name}`, issuanceRoutes(issuer));
-  return { publicKeys, routes };
+export async function createIssuers(): Promise<Issuers> {
+  const ledger = new MemoryLedger();
+  const made = await Promise.all(
+    CARDS.map((name) => {
+      const isIdCard = name === "gov";
+      return Issuer.create<Schema>({ name, schema: SCHEMAS[name], ledger, pseudonyms: isIdCard, revocable: isIdCard });
+    }),
+  );
+  const byCard = <Value>(pick: (issuer: Issuer) => Value): Record<Card, Value> =>
+    Object.fromEntries(made.map((issuer) => [issuer.publicKey.name, pick(issuer)])) as Record<Card, Value>;
+  const keys = byCard((issuer) => issuer);
+  const revoked: number[] = [];
+  const listeners: Parameters<Published["subscribe"]>[0][] = [];
+  let publishing: Promise<unknown> = Promise.resolve();
+
+  async function publish(): Promise<void> {
+    issuers.list = await keys.gov.revocationList(revoked);
+    await Promise.all(listeners.map((listener) => listener(issuers.list)));
+  }
+
+  const issuers: Issuers = {
+    keys,
+    publicKeys: byCard(({ publicKey }) => publicKey),
+    list: await keys.gov.revocationList([]),
+    subscribe: (listener) => listeners.push(listener),
+    async revoke(ids) {
+      revoked.push(...ids);
+      // One at a time, since a server refuses a list that is older than its own.
+      publishing = publishing.then(publish, publish);
+      await publishing;
+    },
+    close: () => clearInterval(renewing),
+  };
+  const renewing = setInterval(() => issuers.revoke([]).catch(console.error), RENEW_LIST_MS).unref();
+  return issuers;
 }

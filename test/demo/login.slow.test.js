@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { openWallet, refusedByWallet, throughWallet } from "../support/pop-up.js";
+import { press as answer } from "../wallet/support.js";
 import {
   expectNoInjectedMarkup,
   expectNoOverflow,
@@ -12,195 +14,189 @@ import {
 
 const site = serveDemo("login");
 
-async function become(page, name) {
-  await press(page, name);
-  await expectText(page.locator("#wallet-status")).toContain(`Signed blindly for ${name}`);
+const follow = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
+const choose = (page, name) => page.getByRole("radio", { name }).check();
+const accountOn = (page) => page.locator("#account code").innerText();
+const row = (page, title) => page.locator("#visits tr").filter({ has: page.getByRole("rowheader", { name: title }) });
+
+async function getIdCard(page) {
+  await throughWallet(page, "Get ID card", "Add");
+  await expectText(page.locator("#cards-status")).toContain("ID card is in your wallet");
 }
 
-/** Logs in, and resolves to the outcome's text. */
-async function enter(page, room, answer = "Approve") {
-  await page.getByRole("radio", { name: room }).check();
-  await press(page, "Log in");
-  await press(page, answer);
-  return page.locator("#outcome .notice").innerText();
+async function enter(page) {
+  await throughWallet(page, "Enter", "Approve");
+  await page.locator("#chat-text:focus").waitFor();
 }
 
-async function say(page, text) {
-  await page.getByLabel("Message", { exact: true }).fill(text);
-  await press(page, "Send");
+async function write(page, label, text) {
+  await page.getByLabel(label, { exact: true }).fill(text);
+  await page.keyboard.press("Enter");
 }
 
-const serverLog = async () => (await fetch(`${site.demo.url}/visits`)).json();
+test("the tour: a card, an account on each site, one vote, a ban and a revocation", async () => {
+  const page = await site.open("/", { allowed: /403/ });
+  const downloads = [];
+  page.on("request", (request) => downloads.push(request.url()));
+  await page.getByRole("link", { name: "Get an ID card" }).click();
+  await getIdCard(page);
 
-test("three clicks log a new visitor in, and the server learns only the policy", async () => {
-  const page = await site.open("/");
-  const posts = [];
-  page.on("request", (request) => request.method() === "POST" && posts.push(new URL(request.url()).pathname));
-  await press(page, "Ada");
-  await press(page, "Log in");
-  await expectText(page.locator("#asked")).toMatch(/^gov\.born <= \d{4}-\d\d-\d\d$/);
-  await press(page, "Approve");
-  await say(page, "hello");
-  await expectText(page.getByRole("log")).toContain("I heard “hello”");
-  expect(posts.filter((path) => path.includes("gov"))).toEqual(["/issuers/gov/offer", "/issuers/gov/respond"]);
+  await follow(page, "Forum");
+  await throughWallet(page, "Sign in", "Approve");
+  const forumAccount = await accountOn(page);
+  await write(page, "Notice", "Bicycle for sale");
+  await expectText(page.locator("#posts")).toContain(`${forumAccount} Bicycle for sale`);
+  expect(await page.context().cookies(`${site.at("forum")}/login/forum/poll`)).toEqual([]);
 
-  const arrows = await page.locator("#handshake .passed").allTextContents();
-  expect(arrows.map((text) => text.split(" ")[0]).join(" ")).toBe("hello offer key challenge finish");
-  for (const text of arrows) expect(text).toMatch(/\d k?B · [\d.]+ m?s$/);
+  await throughWallet(page, "Vote", "Approve");
+  await expectText(page.locator("#poll-status")).toContain("Your vote is counted");
+  await choose(page, "Flats");
+  await throughWallet(page, "Vote", "Approve");
+  await expectText(page.locator("#poll-status")).toContain("was not counted");
+  await expectText(page.locator("#choices")).toMatch(/park\s+1 vote\s+Flats\s+0 votes/);
 
-  const firstSession = await page.locator("#outcome code").innerText();
-  await enter(page, "Age gate");
-  const secondSession = await page.locator("#outcome code").innerText();
-  expect(secondSession).not.toBe(firstSession);
-  await expectText(page.locator("#visits")).toMatch(new RegExp(`${firstSession}\\s+${secondSession}`));
-  const [first, second] = (await serverLog()).map(({ number, fingerprint, ...rest }) => rest);
-  expect(second).toEqual(first);
-  expect(first).toMatchObject({ outcome: "admitted", issuers: ["gov"] });
+  await press(page, `Ban: ${forumAccount}`);
+  await expectText(page.locator("#account")).toContain("is banned");
+  const secondTab = await page.context().newPage();
+  await secondTab.goto(page.url());
+  await press(secondTab, "Sign out");
+  await secondTab.close();
+  await expectText(page.locator("#account")).toContain("signed out");
+  await throughWallet(page, "Sign in", "Approve");
+  await expectText(page.locator("#account")).toContain(`${forumAccount} is banned`);
+  await write(page, "Notice", "Let me back");
+  await expectText(page.locator("#post-status")).toContain("cannot post");
+
+  await follow(page, "Club");
+  await throughWallet(page, "Sign in", "Approve");
+  await expectText(page.locator("#account")).toContain("It is new");
+  expect(await accountOn(page)).not.toBe(forumAccount);
+
+  await follow(page, "Town hall");
+  await press(page, "Revoke: Ada");
+  await expectText(page.locator("#holders")).toContain("revoked ID card");
+  await follow(page, "Club");
+  expect(await refusedByWallet(page, "Enter")).toMatch(/revoked/);
+  await expectText(page.locator("#outcome")).toContain("Your wallet gave no proof");
+  await expectText(row(page, "Outcome")).toContain("no proof");
+  expect(downloads.filter((url) => url.includes("wasm"))).toEqual([]);
 });
 
-test("each room admits those who meet its policy, and tells the others why not", async () => {
-  const page = await site.open("/");
-  await become(page, "Ada");
-  expect(await enter(page, "Nearby only")).toContain("You are in");
-  expect(await enter(page, "Discount")).toContain("You are in");
-  await expectText(page.locator("#visits")).toMatch(/geo\s+gov, uni/);
-
-  await become(page, "Chloé");
-  expect(await enter(page, "Nearby only")).toMatch(/Refused[\s\S]*distance/);
-  expect(await enter(page, "Discount")).toMatch(/Refused[\s\S]*student/);
-  expect(await enter(page, "Your policy")).toContain("You are in");
-
+test("on a dark phone, rules and chat stay text, the record is true, and Back loses nothing", async () => {
+  const page = await site.open(site.at("issuer"), { ...PHONE, colorScheme: "dark" });
   await page.getByText("Be someone else").click();
-  await page.getByLabel("When").selectOption("An hour ago");
-  await press(page, "Get credentials");
-  const stale = await enter(page, "Nearby only");
-  expect(stale).toMatch(/Refused[\s\S]*seen/);
-  expect(stale).not.toContain("distance");
-});
+  await write(page, "Name", MARKUP);
+  await expectText(page.locator("#cards")).toContain(MARKUP);
+  await getIdCard(page);
+  await expectText(page.locator("#holders")).toContain(MARKUP);
+  await expectNoInjectedMarkup(page);
+  await expectNoOverflow(page);
+  await follow(page, "Forum");
+  await page.locator("#accounts li").first().waitFor();
+  await expectNoOverflow(page);
 
-test("a minor alone sees why they are refused, and the server sees a decline", async () => {
-  const page = await site.open("/");
-  await become(page, "Ben");
-  expect(await enter(page, "Age gate")).toMatch(/Refused[\s\S]*born <=/);
-  await expectText(page.locator("#handshake")).toContain("decline");
-  expect(await page.locator("#chat").isVisible()).toBe(false);
-  expect(await enter(page, "Age gate", "Decline")).toContain("You declined");
-
-  await expect.poll(async () => (await serverLog()).map(({ room }) => room)).toEqual(["Age gate", "Age gate"]);
-  await expectText(page.locator("#visits")).toMatch(/declined\s+declined/);
-  const [refused, declined] = (await serverLog()).map(({ number, ...rest }) => rest);
-  expect(refused).toEqual(declined);
-});
-
-test("credentials outlive a reload and reach a second tab, until they are forgotten", async () => {
-  const page = await site.open(site.demo.url.replace("127.0.0.1", "localhost"));
-  await become(page, "Ada");
-  await page.reload();
-  await expectText(page.locator("#credentials")).toContain("Ada");
-  expect(await enter(page, "Age gate")).toContain("You are in");
-
-  const other = await page.context().newPage();
-  await other.goto(page.url());
-  expect(await enter(other, "Age gate")).toContain("You are in");
-  await say(other, "anyone there?");
-  await expectText(page.getByRole("log")).toMatch(/Visitor \d+ anyone there\?/);
-
-  await press(other, "Forget them");
-  await expectText(other.locator("#wallet-status")).toContain("holds no credentials");
-  await page.reload();
-  await press(page, "Log in");
-  await expectText(page.locator("#outcome")).toContain("You need credentials first");
-});
-
-test("after a restart, old credentials are set aside with a reason, and new ones work", async () => {
-  const page = await site.open("/");
-  await become(page, "Ada");
-  await site.restart();
-  await press(page, "Log in");
-  await expectText(page.locator("#wallet-status")).toContain("restarted with new issuer keys");
-  await page.reload();
-  await expectText(page.locator("#wallet-status")).toContain("restarted with new issuer keys");
-  expect(await page.locator(".credential").count()).toBe(0);
-  await become(page, "Ada");
-  expect(await enter(page, "Age gate")).toContain("You are in");
-});
-
-test("the editor points at a mistake, and a bad policy is never sent", async () => {
-  const page = await site.open("/");
-  const sockets = [];
-  page.on("websocket", (socket) => sockets.push(socket.url()));
-  await become(page, "Ben");
-  await page.getByRole("radio", { name: "Your policy" }).check();
+  await follow(page, "Club");
+  await choose(page, "Your policy");
   const [editor, verdict] = [page.locator("#policy"), page.locator("#policy-verdict")];
-
   await editor.fill("driver or\n  country ? DE");
   await expectText(verdict).toMatch(/line 2, column 11/i);
   expect(await verdict.locator("mark").innerText()).toBe("?");
-  await editor.fill("drivr");
-  await expectText(verdict).toMatch(/drivr[\s\S]*driver/);
-  await press(page, "Log in");
+  await press(page, "Enter");
   await page.locator("#policy:focus[aria-invalid=true]").waitFor();
-  expect(sockets).toEqual([]);
+  expect(page.context().pages()).toHaveLength(1);
 
-  await editor.fill("not driver");
-  await expectText(verdict).toMatch(/\d+ AND gates/);
-  expect(await enter(page, "Your policy")).toContain("You are in");
-});
-
-test("on a phone, markup in a name, a policy or the chat stays text, and nothing overflows", async () => {
-  const page = await site.open("/", PHONE);
-  await page.getByText("Be someone else").click();
-  await page.getByLabel("Name", { exact: true }).fill(MARKUP);
-  await press(page, "Get credentials");
-  await expectText(page.locator("#credentials")).toContain(MARKUP);
-
-  await page.getByRole("radio", { name: "Your policy" }).check();
-  await page.locator("#policy").fill(MARKUP);
-  await expectText(page.locator("#policy-verdict")).toContain("<img");
-  await expectNoInjectedMarkup(page);
-  await page.locator("#policy").fill(`name == "${MARKUP}"`);
-  expect(await enter(page, "Your policy")).toContain("You are in");
-  await expectText(page.locator("#visits")).toContain(MARKUP);
-  await say(page, MARKUP + "w".repeat(200));
+  await editor.fill("true");
+  await expectText(verdict).toContain("any valid ID card gets in");
+  await enter(page);
+  await editor.fill(`name == "${MARKUP}"`);
+  await expectText(verdict).toContain("The club would learn");
+  await enter(page);
+  await expectText(row(page, "Name")).toMatch(/nothing\s+tested by the rule/);
+  await expectText(row(page, "Born")).toMatch(/nothing\s+nothing/);
+  await expectText(row(page, "Session")).toContain(await page.locator("#outcome code").innerText());
+  const arrows = await page.locator("#handshake .passed b").allTextContents();
+  expect(arrows).toEqual(["hello", "offer", "key", "challenge", "finish"]);
+  await write(page, "Message", MARKUP + "w".repeat(200));
   await expectText(page.getByRole("log")).toContain(`I heard “${MARKUP}`);
   await expectNoInjectedMarkup(page);
   await expectNoOverflow(page);
+
+  await follow(page, "Forum");
+  await page.getByRole("button", { name: "Vote" }).waitFor();
+  await page.goBack();
+  await expectText(page.locator("#outcome")).toContain("You have left the room");
+  await expectText(page.getByRole("log")).toContain("I heard");
+  await expectText(row(page, "Rule")).toContain(MARKUP);
+  expect(await editor.inputValue()).toBe(`name == "${MARKUP}"`);
+
+  // A failure takes the last visit's place.
+  await page.evaluate(() => Object.assign(window, { open: () => null }) && undefined);
+  await press(page, "Enter");
+  await expectText(page.locator("#outcome")).toContain("pop-up");
+  await expectText(row(page, "Outcome")).toMatch(/admitted\s+no record/);
 });
 
-test("the keyboard alone gets in, chats and leaves, where the browser refuses storage too", async () => {
+test("the keyboard alone gets a card, is refused, gets in, chats and leaves, where a site has no storage", async () => {
   const context = await site.profile();
-  await context.addInitScript(() => delete globalThis.indexedDB);
+  await context.addInitScript(() => location.hostname === "wallet.localhost" || delete globalThis.sessionStorage);
   const page = await context.newPage();
-  await page.goto(site.demo.url);
-  const { keyboard } = page;
-  const button = (name) => page.getByRole("button", { name });
+  const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+  async function activate(scope, locator) {
+    await locator.and(scope.locator(":not(:disabled)")).waitFor();
+    await tabTo(scope, locator);
+    await scope.keyboard.down("Enter");
+  }
+  async function byKeys(name, reply) {
+    const [popUp] = await Promise.all([page.waitForEvent("popup"), activate(page, button(page, name))]);
+    await page.keyboard.up("Enter");
+    await activate(popUp, button(popUp, reply));
+    return popUp;
+  }
 
-  await tabTo(page, button("Ada"));
-  await keyboard.press("Enter");
-  await expectText(page.locator("#wallet-status")).toContain("this browser refuses storage");
-  await tabTo(page, button("Log in"));
-  await keyboard.press("Enter");
-  await page.locator("#approval:focus").waitFor();
-  await keyboard.press("Escape");
-  await expectText(page.locator("#outcome")).toContain("You declined");
+  await page.goto(site.at("issuer"));
+  await tabTo(page, page.getByRole("radio", { name: "Ada" }));
+  await page.keyboard.press("ArrowRight");
+  await byKeys("Get ID card", "Add");
+  await expectText(page.locator("#cards-status")).toContain("Ben’s ID card is in your wallet");
+  await page.locator("#get-gov:focus").waitFor();
 
-  await keyboard.press("Enter");
-  await page.locator("#approval:focus").waitFor();
-  await keyboard.press("Tab");
-  await keyboard.press("Enter");
+  await page.goto(site.at("club"));
+  const refusal = await byKeys("Enter", "Approve");
+  await expectText(page.locator("#outcome")).toContain("Your wallet gave no proof");
+  await refusal.close();
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("ArrowLeft");
+  await activate(page, button(page, "Either way"));
+  await page.keyboard.up("Enter");
+  await byKeys("Enter", "Approve");
   await page.locator("#chat-text:focus").waitFor();
-  await keyboard.type("no mouse\n");
+  await page.keyboard.type("no mouse\n");
   await expectText(page.getByRole("log")).toContain("I heard “no mouse”");
-  await tabTo(page, button("Leave"));
-  await keyboard.press("Enter");
-  await page.locator("#log-in:focus").waitFor();
+  await activate(page, button(page, "Leave"));
+  await page.locator("#enter:focus").waitFor();
 });
 
-test("choosing another room withdraws the question that was waiting", async () => {
-  const page = await site.open("/");
-  await press(page, "Ada");
-  await press(page, "Log in");
-  await page.locator("#approval").waitFor();
-  expect(await enter(page, "Discount")).toContain("You are in");
-  await expectText(page.getByRole("log")).toContain("Half price");
+test("a server that hangs, stops or restarts is named as the cause, and the page recovers", async () => {
+  const page = await site.open(site.at("issuer"), { allowed: /net::ERR|WebSocket/ });
+  await choose(page, "Chloé");
+  await getIdCard(page);
+  await follow(page, "Club");
+  await page.getByRole("button", { name: "Enter" }).dblclick();
+  await expect.poll(() => page.context().pages().length).toBe(2);
+  await answer(page.context().pages()[1], "Approve");
+  await expectText(row(page, "Outcome")).toMatch(/^Outcome\s+admitted$/);
+
+  await page.route("**/api/**", () => {});
+  const waiting = await openWallet(page, "Sign in");
+  await expectText(page.locator("#connection")).toContain("server does not answer");
+  await expectText(page.locator("#account-status")).toContain("server does not answer");
+  expect(await page.locator("#visits").isVisible()).toBe(false);
+  await waiting.close();
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+
+  await site.restart();
+  await expectText(page.locator("#outcome")).toContain("The club has closed the room");
+  await expectText(page.locator("#connection")).toBe("");
+  await refusedByWallet(page, "Enter");
+  await expectText(page.locator("#outcome")).toContain("stop counting when the demo restarts");
 });

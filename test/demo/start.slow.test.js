@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
 import { root } from "../../scripts/shell.mjs";
 import { launchBrowser } from "../support/browser.js";
+import { throughWallet } from "../support/pop-up.js";
 import { expectText, press } from "./support.js";
 
 const DEFAULT_PORT = 4180;
@@ -53,11 +54,18 @@ test("npm start builds a clean copy, steps aside from a taken port, and serves i
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   await page.goto(address.href);
-  for (const button of ["Ada", "Log in", "Approve"]) await press(page, button);
-  await expectText(page.getByRole("log")).toContain("You are 18 or over");
+  await page.getByRole("link", { name: "Get an ID card" }).click();
+  await throughWallet(page, "Get ID card", "Add");
+  await page.getByRole("link", { name: "the forum" }).click();
+  await throughWallet(page, "Sign in", "Approve");
+  await expectText(page.locator("#account")).toContain("Your account is");
 
   // The other pages are built behind the first. Until then, a page that waits stands in for each.
   page.setDefaultTimeout(300_000);
+  await page.getByRole("link", { name: "Club" }).click();
+  await page.getByRole("radio", { name: "Your policy" }).check();
+  await expectText(page.locator("#policy-verdict")).toContain("at least 21");
+  await page.getByRole("link", { name: "Tour" }).click();
   await page.getByRole("link", { name: "Encryption" }).click();
   await page.getByText("keys could open it").waitFor();
   await press(page, /^Encrypt$/);

@@ -12,7 +12,7 @@ export function serveDemo(name) {
   const site = {
     /** A new visitor's browser profile. Its test fails on a console error, a dialog or a request to anyone else. */
     async profile({ allowed = /$^/, ...options } = {}) {
-      const context = await site.browser.newContext(options);
+      const context = await site.browser.newContext({ serviceWorkers: "block", ...options });
       const problems = [];
       context.setDefaultTimeout(PATIENCE_MS);
       context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
@@ -28,6 +28,9 @@ export function serveDemo(name) {
       });
       return context;
     },
+
+    /** The address of one of the demo's parties, such as "forum". */
+    at: (host) => `http://${host}.localhost:${new URL(site.demo.url).port}`,
 
     async open(path, options) {
       const page = await (await site.profile(options)).newPage();

@@ -1,17 +1,7 @@
-/** What the login page and the server agree on: the issuers' schemas, the rooms, and the shape of their messages. */
+/** What the club's page and server agree on: the rooms, and the shape of their messages. */
 
-import type { Schema } from "abke";
-
-export const COUNTRIES = ["DE", "FR", "GB", "NL", "PL", "US"] as const;
-
-export const SCHEMAS = {
-  gov: { name: "text", born: "date", country: { type: "enum", values: COUNTRIES }, driver: "flag" },
-  uni: { student: "flag" },
-  geo: { place: "location", seen: "time" },
-} as const satisfies Record<string, Schema>;
-
-export type IssuerName = keyof typeof SCHEMAS;
-export const ISSUER_NAMES = Object.keys(SCHEMAS) as IssuerName[];
+import type { ErrorCode } from "abke/wallet";
+import type { Account } from "../shared/account.js";
 
 export interface Room {
   id: string;
@@ -28,13 +18,13 @@ export const ROOMS: readonly Room[] = [
     title: "Age gate",
     summary: "18 or over",
     policy: "gov.born <= today - 18 years",
-    welcome: "Welcome. You are 18 or over, and that is all I know about you.",
+    welcome: "Welcome. You are 18 or over, and that is all that you have shown me.",
   },
   {
     id: "nearby",
     title: "Nearby only",
     summary: "In Berlin just now",
-    policy: "distance(geo.place, point(52.52, 13.405)) <= 25 km and geo.seen >= now - 10 minutes",
+    policy: "distance(geo.place, point(52.52, 13.405)) <= 25 km and geo.check_in_time >= now - 10 minutes",
     welcome: "Hello, neighbour. You were in or around Berlin a moment ago, but I cannot tell where.",
   },
   {
@@ -62,14 +52,28 @@ export interface ChatLine {
   own?: boolean;
 }
 
-/** All that the server knows of one attempt to log in. */
+/** All that the server knows of one attempt to enter a room. */
 export interface Visit {
-  number: number;
+  /** A random tag, new each time, by which a page finds the record of its attempt. */
+  attempt: string;
   room: string;
   address: string;
-  outcome: "admitted" | "declined" | "broken off";
+  outcome: "admitted" | "no proof" | "broken off";
   /** The rest is known only of a visitor who was admitted. */
   policy?: string;
+  sentences?: string[];
+  /** The fields that the policy tests. */
+  fields?: string[];
   issuers?: string[];
   fingerprint?: string;
 }
+
+export interface ClubState {
+  account?: Account;
+  visits: Visit[];
+}
+
+/** What the server makes of a visitor's own policy. */
+export type Verdict =
+  | { summary: string; fields: string[] }
+  | { fault: { code: ErrorCode; message: string; line?: number; column?: number } };

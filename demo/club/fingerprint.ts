@@ -1,4 +1,4 @@
-import type { Session } from "abke";
+import type { Session } from "abke/wallet";
 
 /** A short tag of a session's key, which both sides can show. */
 export async function fingerprint(session: Session): Promise<string> {
