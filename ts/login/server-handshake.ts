@@ -94,6 +94,8 @@ export class ServerHandshake {
   readonly #handle: number;
   #maxNextBytes: number;
   #issuerKeys: { name: string; keyId: string }[] = [];
+  /** The last step frees the state however it ends, which saves each login a call to its worker. */
+  #holdsState = true;
   /** The step in flight, which would put the state back after a discard that overtook it. */
   #step: Promise<unknown> = Promise.resolve();
 
@@ -174,11 +176,13 @@ export class ServerHandshake {
 
   /** Takes a finish, or version 1's reveal, which gets an `accept`. Resolves only if the visitor had the true labels. */
   async accept(message: Uint8Array): Promise<{ accept?: Uint8Array; secrets: SessionSecrets }> {
+    this.#holdsState = false;
     return this.#call(SERVER.accept, message);
   }
 
   /** Frees the state. Safe at any time, and more than once. */
   discard(): void {
+    if (!this.#holdsState) return;
     const free = (): Promise<void> => this.#runner.call(SERVER.discardServer, { handle: this.#handle }, this.#suite);
     // A runner that has died took the state with it.
     this.#step.then(free, free).catch(() => {});
