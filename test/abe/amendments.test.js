@@ -79,6 +79,10 @@ describe("an amendment", () => {
     expect(await refusal(grown.amend(changes))).toMatch(expected);
   });
 
+  test("adds a field that is inherited", async () => {
+    expect((await first.amend({ add: Object.create({ legal: "flag" }) })).schema).toHaveProperty("legal");
+  });
+
   test("with no schema, sets a clause but adds nothing", async () => {
     const open = await Authority.create();
     expect(await refusal(open.amend({ add: { a: "flag" } }))).toMatch(/^INVALID_ARGUMENT: .*no schema/);

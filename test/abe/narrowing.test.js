@@ -29,6 +29,17 @@ test("a withheld value meets neither has nor its negation, in the key and all th
   await expect(decrypt(narrowed, files[3])).rejects.toMatchObject({ missing: ["not wards has er"] });
 });
 
+test("a set that only names through a getter or a prototype is narrowed too", async () => {
+  class Choice {
+    get wards() {
+      return ["icu"];
+    }
+  }
+  for (const only of [new Choice(), Object.create({ wards: ["icu"] })]) {
+    expect((await key.delegate(["wards"], { only })).values).toEqual({ wards: ["icu"] });
+  }
+});
+
 test("narrowing twice withholds both, and dropping the set withholds nothing", async () => {
   expect((await narrowed.delegate([], { only: { wards: [] } })).withheld).toEqual({ wards: ["day", "er", "icu"] });
   const without = await narrowed.delegate(["nurse"]);

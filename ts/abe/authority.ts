@@ -120,7 +120,8 @@ export class Authority<S extends Schema = Schema> extends EncryptionKey {
     }
     if (revision !== undefined) integerOption(revision, "revision", 1);
     const key = bytesOf(this);
-    const input = { key, add, require: text === undefined ? undefined : { text }, revision, now: now() };
+    const added = valuesArgument(add, undefined) as object | undefined;
+    const input = { key, add: added, require: text === undefined ? undefined : { text }, revision, now: now() };
     return new Authority(await runnerForWork(key, text ?? "").call(ABE.amend, input, this));
   }
 

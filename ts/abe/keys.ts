@@ -8,6 +8,7 @@ import { checkOptions, refuseOptions } from "../engine/options.js";
 import type { Runner } from "../engine/runner.js";
 import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import type { FieldName, Schema, Values } from "../policy/index.js";
+import { valuesArgument } from "../policy/values.js";
 import { AuthorityPublicKey, EncryptionKey } from "./public-key.js";
 import { optionsUnlessIndex, runnerForWork, suiteOf } from "./suite.js";
 
@@ -87,7 +88,9 @@ export class SecretKey<S extends Schema = Schema> extends EncryptionKey {
    * @throws `INVALID_ARGUMENT` for a field, or a member of a set, that the key lacks
    */
   async delegate(fields: readonly FieldName<S>[], options?: DelegateOptions<S>): Promise<SecretKey<S>> {
-    const { only } = checkOptions(optionsUnlessIndex(options), "delegate", ["only"]);
+    const given = checkOptions(optionsUnlessIndex(options), "delegate", ["only"]);
+    // A set that is named through a getter or a prototype would otherwise be delegated whole.
+    const only = valuesArgument(given.only, undefined) as object | undefined;
     if (!Array.isArray(fields) || Array.from(fields).some((field) => typeof field !== "string")) {
       throw invalidArgument("delegate takes a list of field names");
     }

@@ -4,13 +4,16 @@ use std::rc::Rc;
 
 use abke_curves::{Bls12_381, Curve};
 use abke_policy::Schema;
-use abke_wire::{Code, Data, Kind, Preamble, SchemeId, block_on};
+use abke_wire::{Code, Data, Kind, Preamble, SchemeId, Writer, block_on};
 use serde_json::{Value, json};
 
 use super::{DEFAULT, NOW, VARIANTS, World, code, flags, on_both_curves, worlds};
 use crate::access::{Access, stored_additions};
+use crate::amendment::Amendment;
+use crate::points::read_scalar;
 use crate::public_key::NEEDLESS_VERSION;
-use crate::{Authority, Changes, Context, FileKey, Header, PublicKey, Roster, SecretKey};
+use crate::roster::HEADER_BYTES;
+use crate::{Authority, Changes, Context, FileKey, Header, PublicKey, Recipient, Roster, SecretKey};
 
 on_both_curves!(a_writer_cannot_give_two_recipients_different_file_keys);
 
@@ -98,5 +101,57 @@ fn a_key_that_needs_nothing_new_has_no_second_form() {
         block_on(Authority::from_bytes(context, &master)).err(),
     ] {
         assert!(error.unwrap().message.contains(NEEDLESS_VERSION));
+    }
+}
+
+#[test]
+fn a_writer_makes_no_header_past_the_limit_on_bytes() {
+    let roster =
+        |stanza_bytes| Roster::new(&[(); 2].map(|()| Recipient { listing: Vec::new(), rows: 1, stanza_bytes }));
+    assert_eq!(code(roster(HEADER_BYTES.max / 2 - 100)), None);
+    assert_eq!(code(roster(HEADER_BYTES.max / 2)), Some(Code::LimitExceeded));
+}
+
+#[test]
+fn a_reader_takes_no_header_past_the_limit_on_bytes() {
+    let suite = World::<Bls12_381>::new(DEFAULT, &Value::Null).authority.public_key().fingerprint().suite;
+    for (length, verdict) in [(HEADER_BYTES.max - 100, None), (HEADER_BYTES.max, Some(Code::Malformed))] {
+        let stanza = Writer::collect(|writer| _ = writer.raw(&suite.to_bytes()).bytes(&vec![0; length]));
+        let header = Header::assemble(&[&stanza], &FileKey::new([1; 32])).unwrap();
+        assert_eq!(code(Header::from_bytes(&header)), verdict);
+    }
+}
+
+/// Loads terms that the authority did sign, though `amend` would not write them.
+fn load_signed(revision: u32, additions: &Value, clause: &str) -> Option<Code> {
+    let first = json!({ "a": "flag", "dept": { "type": "enum", "values": ["x"], "optional": true } });
+    let mut world = World::<Bls12_381>::new(DEFAULT, &first);
+    let (stored, public) = (world.authority.to_bytes(), world.authority.public_key());
+    let mut secrets = Preamble::open(&stored, Kind::Authority).unwrap().1;
+    let alpha = secrets.bytes().and_then(|_| read_scalar(&mut secrets)).unwrap();
+
+    let additions = stored_additions(Some(&Schema::from_data(&additions.into()).unwrap()));
+    let terms = Writer::collect(|writer| _ = writer.u32(revision).bytes(&additions).bool(true).text(clause));
+    let signed = Amendment::sign::<Bls12_381>(public.fingerprint(), &public.a, &alpha, &terms, &mut world.rng);
+    code(block_on(PublicKey::from_parts(&world.context, public.fingerprint().suite, &public.body, &signed)))
+}
+
+#[test]
+fn signed_additions_have_one_form() {
+    let additions = |optional| json!({ "dept": { "type": "enum", "values": ["y"], "optional": optional } });
+    assert_eq!(load_signed(1, &additions(false), "a"), None);
+    assert_eq!(load_signed(1, &additions(true), "a"), Some(Code::Malformed));
+}
+
+#[test]
+fn a_signed_clause_has_one_form() {
+    assert_eq!(load_signed(1, &json!({ "b": "flag" }), "a and b"), None);
+    assert_eq!(load_signed(1, &json!({ "b": "flag" }), "a & b"), Some(Code::Malformed));
+}
+
+#[test]
+fn a_signed_revision_is_in_range() {
+    for revision in [0, u32::MAX] {
+        assert_eq!(load_signed(revision, &json!({ "b": "flag" }), "a"), Some(Code::Malformed));
     }
 }
