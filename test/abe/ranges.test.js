@@ -127,7 +127,9 @@ describe("storage that cheats", () => {
       [[503, {}], "BUSY", /503/],
       [[500, {}], "CONNECTION", /500/],
     ];
+    let requests = 0;
     const url = await serve((request, response) => {
+      requests++;
       const [status, headers, body] = cases[Number.parseInt(request.url.slice(1), 10)][0];
       response.writeHead(status, headers).end(body);
     });
@@ -135,6 +137,7 @@ describe("storage that cheats", () => {
       const error = await open(`${url}/${index}?signature=hush`).catch((error) => error);
       expect(error, `case ${index}`).toMatchObject(refusal(code, message));
       expect(error.message).not.toContain("hush");
+      expect(requests).toBe(index + 1);
     }
   });
 
@@ -176,7 +179,7 @@ test("armour, bad sources and bad ranges are refused", async () => {
   expect(await codeOf(open({ size: 9, read: () => Promise.reject(new Error("disk")) }))).toBe("CONNECTION");
   expect(await codeOf(open(new Uint8Array()))).toBe("MALFORMED");
 
-  const file = await open(sealed);
+  const [file, { url }] = [await open(sealed), await serveRanges(() => sealed)];
   const calls = [
     ...[
       "scan.abe",
@@ -190,6 +193,7 @@ test("armour, bad sources and bad ranges are refused", async () => {
     open({ size: sealed.length, read: () => sealed }),
     open({ size: sealed.length, read: () => "text" }),
     open(sealed, { sourceHeaders: {} }),
+    open(url, { headers: {} }),
     open(sealed, { range: [0, 1] }),
     ...[[-1, 1], [0.5, 1], [0], ["0", 1], [0, Number.NaN], [0, 1, { aad }]].map((range) => file.read(...range)),
   ];

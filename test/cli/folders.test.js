@@ -1,4 +1,14 @@
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { hostname } from "node:os";
 import { Authority, decrypt, encrypt, inspect } from "abke/abe";
 import { beforeAll, expect, test, vi } from "vitest";
@@ -83,6 +93,67 @@ test("a rotation keeps each file's policy, partner, form and mode, and passes ov
   ]);
   expect(String(read("mixed/letter.txt"))).toMatch(/^-----BEGIN/);
   expect(mode("mixed/empty.abe")).toBe(0o640);
+});
+
+test("kept policies give no authority a file that it did not have, unless it replaces the file's own", async () => {
+  mkdirSync(path("two"));
+  for (const [name, { publicKey }] of Object.entries({ old, lab }))
+    write(`two/${name}.abe`, await encrypt(publicKey, "nurse", name));
+  const owners = () =>
+    Promise.all(
+      ["old", "lab"].map(async (name) =>
+        (await inspect(read(`two/${name}.abe`))).recipients.map(({ authority }) => authority),
+      ),
+    );
+  const keep = "reencrypt -k old.key -k lab.key --keep-policy -o two -f two";
+  await abke(`${keep} -r lab.pub -r old.pub`);
+  expect(await owners()).toEqual([[old.id], [lab.id]]);
+  await abke(`${keep} -r next.pub -r lab.pub`);
+  expect(await owners()).toEqual([[next.id], [lab.id]]);
+});
+
+test("a file moves to an authority that has an added field from the start", async () => {
+  const dept = { type: "enum", values: ["legal", "icu"] };
+  const amended = await (await Authority.create({ schema: { dept } })).amend({ add: { legal: "flag" } });
+  const second = await Authority.create({ schema: amended.schema });
+  write("amended.key", amended.toText());
+  write("second.pub", second.publicKey.toText());
+  const input = await encrypt(amended.publicKey, "dept == legal and legal", "x");
+  const { bytes } = await abke("reencrypt -k amended.key -r second.pub --keep-policy", { input });
+  expect((await inspect(bytes)).policy).toBe('dept == "legal" and legal');
+});
+
+test("a link that is planted among the results leads nothing elsewhere", async () => {
+  const line = "decrypt -k old.key --aad-name -o planted -f sealed";
+  for (const folder of ["planted", "elsewhere"]) mkdirSync(path(folder));
+  write("precious", "keep me");
+  for (const [name, target] of [
+    ["a.txt", "precious"],
+    ["ward 3", "elsewhere"],
+  ]) {
+    symlinkSync(path(target), path(`planted/${name}`));
+    await fails(line, 1, /it is a link/);
+    rmSync(path(`planted/${name}`));
+  }
+  // A failure leaves the journal, and so shows its name.
+  mkdirSync(path("planted/empty"));
+  await run(line);
+  const journal = path(`planted/${filesIn("planted").find((name) => name.endsWith(".journal"))}`);
+  rmSync(journal);
+  symlinkSync(path("precious"), journal);
+  expect((await run(line)).stderr).toMatch(/Cannot use .*journal/);
+  expect([String(read("precious")), filesIn("elsewhere")]).toEqual(["keep me", []]);
+});
+
+test("a journal that a lasting failure has kept does not stop next month's run", async () => {
+  copyOfSealed("monthly");
+  write("monthly/junk.abe", "junk");
+  const counts = async () =>
+    JSON.parse((await run("reencrypt -k old.key -p nurse --aad-name -o monthly -f monthly --json")).stdout);
+  expect(await counts()).toMatchObject({ done: 3, failed: 1 });
+  expect(await counts()).toMatchObject({ done: 0, resumed: 3 });
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 30 * 86_400_000);
+  expect(await counts().finally(() => clock.mockRestore())).toMatchObject({ done: 3, resumed: 0 });
 });
 
 test("a dry run lists the work and finds a wrong key, and writes nothing", async () => {

@@ -1,7 +1,7 @@
 import { Policy } from "abke/abe";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withoutImplied } from "../../dist/cli/kept-policy.js";
+import { withoutImplied, withValuesQuoted } from "../../dist/cli/kept-policy.js";
 
 const TODAY = "2030-06-15";
 
@@ -55,4 +55,15 @@ test("with the clause, what is kept admits just the keys that the whole policy d
   });
   await fc.assert(agrees, { seed: 17, numRuns: 300 });
   expect(shortened).toBeGreaterThan(10);
+});
+
+test.each([
+  ["dept == legal and legal", 'dept == "legal" and legal'],
+  [
+    '(legal or dept not in (icu, legal, "a, legal")) and dept != legal',
+    '(legal or dept not in (icu, "legal", "a, legal")) and dept != "legal"',
+  ],
+  ['dept == "dept == legal" and 3 == level', 'dept == "dept == legal" and 3 == level'],
+])("values that are fields of the new authority are quoted in %s", (policy, quoted) => {
+  expect(withValuesQuoted(policy, { dept: "text", legal: "flag", level: "uint" })).toBe(quoted);
 });

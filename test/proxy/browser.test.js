@@ -17,11 +17,14 @@ const IN_PAGE = `async ({ stored, bytes, addresses }) => {
     unauthorised: await outcome(abe.decrypt(key, sealed, { proxy: addresses.open })),
     otherOrigin: await outcome(abe.decrypt(key, sealed, through(addresses.closed))),
     redirected: await outcome(abe.decrypt(key, sealed, { proxy: addresses.redirecting })),
+    part: await outcome(abe.openFile(key, addresses.storage + "/exposed").then((file) => file.read(4, 6))),
+    partOfFile: await outcome(abe.openFile(key, new File([sealed], "7")).then((file) => file.read(0, 3))),
+    hiddenRange: await outcome(abe.openFile(key, addresses.storage + "/hidden")),
     worker: await outcome(abe.decrypt(key, sealed, { proxy: await abe.startWorkerProxy() })),
   };
 }`;
 
-test("a page on another origin uses a proxy, and a Web Worker as one", async () => {
+test("a page on another origin uses a proxy and storage, and a Web Worker as one", async () => {
   const { key, sealed } = await clinic();
   const site = await serveFolders({ "/dist": fileURLToPath(new URL("../../dist", import.meta.url)) });
   const browser = await launchBrowser();
@@ -34,10 +37,17 @@ test("a page on another origin uses a proxy, and a Web Worker as one", async () 
     const cors = { "access-control-allow-origin": "*", "access-control-allow-headers": "*" };
     response.writeHead(method === "OPTIONS" ? 204 : 307, { ...cors, location: open.url + url }).end();
   });
+  const storage = await serve(({ url, headers }, response) => {
+    const first = Number(/\d+/.exec(headers.range));
+    response.setHeader("access-control-allow-origin", "*");
+    if (url === "/exposed") response.setHeader("access-control-expose-headers", "Content-Range");
+    response.writeHead(206, { "content-range": `bytes ${first}-${sealed.length - 1}/${sealed.length}` });
+    response.end(sealed.subarray(first));
+  });
 
   const page = await browser.newPage();
   await page.goto(site.pageFor("/dist/abe/index.js"));
-  const addresses = { open: open.url, closed: closed.url, redirecting };
+  const addresses = { open: open.url, closed: closed.url, redirecting, storage };
   const given = JSON.stringify({ stored: key.toText(), bytes: [...sealed], addresses });
   expect(await page.evaluate(`(${IN_PAGE})(${given})`)).toEqual({
     streamed: "the record",
@@ -45,6 +55,9 @@ test("a page on another origin uses a proxy, and a Web Worker as one", async () 
     unauthorised: "DECLINED",
     otherOrigin: "CONNECTION",
     redirected: "CONNECTION",
+    part: "record",
+    partOfFile: "the",
+    hiddenRange: "PEER_MISBEHAVED",
     worker: "the record",
   });
   expect(page.workers().length).toBe(1);

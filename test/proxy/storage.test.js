@@ -130,6 +130,7 @@ describe("fallback", () => {
     const changed = flipped(sealed, split(sealed)[0].length - 1);
     for (const holder of [key, halves]) expect(await codeOf(decrypt(holder, changed, options))).toBe("INTEGRITY");
     expect(await codeOf(decrypt(halves.retrievalKey, sealed, options))).toBe("INVALID_ARGUMENT");
+    expect(await codeOf(decrypt(key, sealed, { fallback: true }))).toBe("INVALID_ARGUMENT");
     expect(await codeOf(decrypt(key, sealed, { ...options, fallback: "local" }))).toBe("INVALID_ARGUMENT");
   });
 });

@@ -113,6 +113,7 @@ function through(
 /** Checks the options and a list of keys at once. A single key of the wrong kind is refused when it is used. */
 export function opener(keys: DecryptionKeys, { proxy, timeout, headers, fallback }: ProxyChoice): Opener {
   const afterFailure = fallbackOption(fallback);
+  if (afterFailure && proxy === undefined) throw invalidArgument("fallback needs the proxy option");
   const list = keyList(keys);
   const halves = list.filter((key) => key instanceof RetrievalKey);
   const whole = list.filter((key) => !(key instanceof RetrievalKey));

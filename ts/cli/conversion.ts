@@ -26,6 +26,8 @@ export interface Conversion {
   terms: unknown;
   /** Whether a fault in the policy is one for every file. */
   hasOnePolicy: boolean;
+  /** Whether it can be done again to its own results. */
+  canRepeat?: boolean;
   /** `peek` reads the file's header, and leaves it to be read again. */
   plan(aad: string | undefined, peek: () => Promise<Sealed>): Promise<Work>;
 }

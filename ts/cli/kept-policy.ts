@@ -1,10 +1,9 @@
-/**
- * A file's policy holds the required clause of its day, and each new header adds today's. Left so, a folder that is
- * encrypted again for each leaver would carry every list of leavers that there has been.
- */
+/** Makes the canonical text of a file's policy fit to be used again, under another public key. */
 
-/** Quoted text, a bracket, a comma or a word. */
-const TOKEN = /"(?:[^"\\]|\\.)*"|[(),]|[^\s"(),]+/gs;
+/** Quoted text or a word. A quote that is never closed runs to the end, so a forged header costs one pass. */
+const NAME = String.raw`"(?:[^"\\]|\\.)*(?:"|\\?$)|[^\s"(),]+`;
+
+const TOKEN = new RegExp(`${NAME}|[(),]`, "gs");
 
 /** The terms of a canonical policy's outermost `and`, or the whole of any other policy. */
 function termsOf(policy: string): string[] {
@@ -41,9 +40,30 @@ function implies(required: string, term: string, today: string): boolean {
   return test !== undefined && required === `${test}today` && day <= today;
 }
 
-/** `policy` without the terms that `clause` implies. ANDed with `clause`, it admits just the keys that `policy` would. */
+/**
+ * `policy` without the terms that `clause` implies. ANDed with `clause`, it admits just the keys that `policy` would.
+ * Otherwise a file that is encrypted again for each leaver would carry every list of leavers that there has been.
+ */
 export function withoutImplied(policy: string, clause: string | undefined, today: string): string {
   if (clause === undefined) return policy;
   const [[first, ...rest], required] = [termsOf(policy), termsOf(clause)];
   return [first, ...rest.filter((term) => !required.some((each) => implies(each, term, today)))].join(" and ");
+}
+
+/** A test with its operands, or else a name, which is matched so that no test is looked for inside quoted text. */
+const TEST = new RegExp(
+  String.raw`(${NAME})(?: (==|!=|has|in|not in) (\((?:${NAME})(?:, (?:${NAME}))*\)|${NAME}))?`,
+  "gs",
+);
+
+/**
+ * In `dept == legal`, the value is bare if a field `legal` came by amendment. A new authority that has that field from
+ * the start would find it ambiguous.
+ */
+export function withValuesQuoted(policy: string, schema: object): string {
+  const isField = (name: string): boolean => Object.hasOwn(schema, name);
+  return policy.replace(TEST, (test, left: string, operator?: string, right = "") => {
+    if (!operator || !isField(left.replace(/^"|"$/g, ""))) return test;
+    return `${left} ${operator} ${right.replace(TOKEN, (word: string) => (isField(word) && !/^[\d"(),]/.test(word) ? `"${word}"` : word))}`;
+  });
 }

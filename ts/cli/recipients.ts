@@ -6,7 +6,7 @@ import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { about } from "./failure.js";
 import { MAX_BYTES, nameOf, readText } from "./io/read.js";
 import { readStored } from "./io/stored.js";
-import { withoutImplied } from "./kept-policy.js";
+import { withoutImplied, withValuesQuoted } from "./kept-policy.js";
 import { collect, readPolicy } from "./options.js";
 import { authorityOf } from "./reader.js";
 
@@ -75,6 +75,8 @@ export async function loadAudience(options: RecipientOptions): Promise<Audience>
 export interface Resealing {
   /** All that it depends on, as JSON. */
   terms: object;
+  /** Whether the keys open the files that it gives, as they do unless those move to another authority. */
+  staysOpen: boolean;
   audienceFor(old: readonly RecipientInfo[]): Audience;
 }
 
@@ -82,24 +84,24 @@ export function termsOf({ to, policy, also }: Audience): object {
   return [{ publicKey: to, policy }, ...also].map((each) => [each.publicKey?.toText(), each.policy]);
 }
 
-function kept(policy: string, publicKey: AuthorityPublicKey | undefined): string {
-  return withoutImplied(policy, publicKey?.require, new Date().toISOString().slice(0, 10));
-}
-
-/** The first public key takes over the file's own policy, and each further one stays on the files that name it. */
+/**
+ * Each public key stays on the files that name it, with its policy there. The first also takes over the policy of an
+ * authority that is being replaced: one of the `owns` that is not among the public keys. No other file gains a recipient.
+ */
 function keepingPolicies(
-  to: AuthorityPublicKey | undefined,
-  others: AuthorityPublicKey[],
-  own: RecipientInfo,
+  publicKeys: AuthorityPublicKey[],
+  owns: RecipientInfo[],
   old: readonly RecipientInfo[],
 ): Audience {
-  const policyOf = (key?: AuthorityPublicKey): string | undefined =>
-    old.find(({ authority }) => authority === key?.id)?.policy;
-  const also = others.flatMap((publicKey) => {
-    const policy = policyOf(publicKey);
-    return policy === undefined ? [] : [{ publicKey, policy: kept(policy, publicKey) }];
+  const today = new Date().toISOString().slice(0, 10);
+  const replaced = owns.find(({ authority }) => !publicKeys.some(({ id }) => id === authority));
+  const [first, ...also] = publicKeys.flatMap((publicKey, index) => {
+    const source = old.find(({ authority }) => authority === publicKey.id) ?? (index ? undefined : replaced);
+    if (!source) return [];
+    const policy = withoutImplied(source.policy, publicKey.require, today);
+    return [{ publicKey, policy: withValuesQuoted(policy, publicKey.schema ?? {}) }];
   });
-  return { to, policy: kept(policyOf(to) ?? own.policy, to), also };
+  return { to: first?.publicKey, policy: first?.policy ?? "", also };
 }
 
 /** The authorities that a file would no longer be for. A new first recipient takes the place of one of the `owns`. */
@@ -120,6 +122,7 @@ export async function loadResealing(options: ResealOptions, keys: DecryptionKey[
   inKeys.sort((a, b) => b.revision - a.revision);
   return {
     terms: [fixed && termsOf(fixed), (first ? [first, ...others] : inKeys).map((key) => key.toText())],
+    staysOpen: !first || authorities.includes(first.id),
     audienceFor(old) {
       const owns = old.filter(({ authority }) => authorities.includes(authority));
       const [own] = owns;
@@ -129,7 +132,7 @@ export async function loadResealing(options: ResealOptions, keys: DecryptionKey[
       }
       const to = first ?? inKeys.find(({ id }) => id === own.authority);
       if (!to) throw invalidArgument("A retrieval key holds no public key. Name the authority's with -r");
-      const audience = fixed ? { ...fixed, to } : keepingPolicies(to, others, own, old);
+      const audience = fixed ? { ...fixed, to } : keepingPolicies([to, ...others], owns, old);
       const lost = lostRecipients(audience, old, owns);
       if (!lost.length || options.dropOthers) return audience;
       const remedy = "Name every recipient to keep with -r, or give --drop-others";

@@ -116,8 +116,11 @@ export async function openFile(
   const isUrl = typeof source === "string" || source instanceof URL;
   if (!isUrl && sourceHeaders !== undefined) throw invalidArgument("sourceHeaders apply only to a URL");
   const readPart = isUrl ? httpParts(source, sourceHeaders, timeout) : localParts(source);
-  const timesOnlyTheUrl = isUrl && typeof proxy !== "string" && !(proxy instanceof URL);
-  const keys = opener(key, { ...given, timeout: timesOnlyTheUrl ? undefined : timeout });
+  const isOnlyServer = isUrl && typeof proxy !== "string" && !(proxy instanceof URL);
+  if (isOnlyServer && given.headers !== undefined) {
+    throw invalidArgument("headers go only to a proxy's address. For the URL of the file, use sourceHeaders");
+  }
+  const keys = opener(key, { ...given, timeout: isOnlyServer ? undefined : timeout });
   const aad = aadOption(given.aad);
   const signal = signalOption(given.signal) ?? new AbortController().signal;
   try {

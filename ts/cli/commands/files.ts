@@ -65,7 +65,11 @@ async function reseal(
     const settings = { ...through, ...audience, aad, armor: options.armor ?? armoured };
     return { whole: (bytes) => whole(keys, bytes, policy, settings), stream: () => stream(keys, policy, settings) };
   };
-  await convert(input, { verb, terms: resealing.terms, hasOnePolicy: !options.keepPolicy, plan }, options);
+  await convert(
+    input,
+    { verb, terms: resealing.terms, hasOnePolicy: !options.keepPolicy, canRepeat: resealing.staysOpen, plan },
+    options,
+  );
 }
 
 async function transform(input: string, options: OutputOptions & { key: string }): Promise<void> {

@@ -9,6 +9,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { fileError } from "../failure.js";
 
+const { O_APPEND, O_CREAT, O_NOFOLLOW, O_WRONLY } = fs.constants;
+
 /** Tells a file from any other under its name, and from itself once it has been written to. A rename keeps it. */
 export function stampOf({ ino, size, mtimeMs }: fs.Stats): string {
   return `${ino} ${size} ${mtimeMs}`;
@@ -24,9 +26,9 @@ export class Journal {
   constructor(folder: string, terms: unknown) {
     const digest = createHash("sha256").update(JSON.stringify(terms)).digest("hex");
     this.path = join(folder, `.abke-${digest.slice(0, 32)}.journal`);
-    for (const line of this.#attempt(() => (fs.existsSync(this.path) ? fs.readFileSync(this.path, "utf8") : "")).split(
-      "\n",
-    )) {
+    for (const line of this.#attempt(() =>
+      fs.lstatSync(this.path, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(this.path, "utf8") : "",
+    ).split("\n")) {
       try {
         const [name, output, input] = JSON.parse(line);
         this.#inputs.set(`${output} ${name}`, input);
@@ -43,7 +45,7 @@ export class Journal {
 
   record(name: string, output: fs.Stats, input: fs.Stats): void {
     this.#attempt(() => {
-      this.#fd ??= fs.openSync(this.path, "a", 0o600);
+      this.#fd ??= fs.openSync(this.path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0o600);
       fs.writeFileSync(this.#fd, `\n${JSON.stringify([name, stampOf(output), stampOf(input)])}`);
     });
   }

@@ -10,6 +10,9 @@ import type { OutputOptions } from "../io/write.js";
 import { Journal, stampOf } from "./journal.js";
 import { type Item, type Listing, listFolder, realPathOf } from "./walk.js";
 
+/** One lasting failure keeps a journal for ever, and the same command next month is meant to renew every file again. */
+const RESUMABLE_MS = 24 * 60 * 60 * 1000;
+
 export interface FolderOptions extends OutputOptions {
   aad?: string;
   aadName?: boolean;
@@ -30,6 +33,8 @@ export interface Plan {
   skipped: Listing["skipped"];
   /** How many files an earlier run has done. */
   resumed: number;
+  /** Where the results go. */
+  folder: string;
   inPlace: boolean;
   journal: Journal;
 }
@@ -40,6 +45,17 @@ function presentAt(path: string): Stats | undefined {
   } catch {
     // The attempt to write there will say what is wrong.
     return undefined;
+  }
+}
+
+/** Whoever can write to the storage could plant a link there, and have a result replace any file, or land anywhere. */
+export function refuseLinks(folder: string, outputName: string): void {
+  let path = folder;
+  for (const part of outputName.split("/")) {
+    path = join(path, part);
+    if (presentAt(path)?.isSymbolicLink()) {
+      throw new FileError("FILE", `Cannot write ${path}: it is a link, and none is followed inside ${folder}`);
+    }
   }
 }
 
@@ -55,7 +71,7 @@ function refuseClashes(items: Item[], input: string, output: string): void {
   }
 }
 
-export function planRun(folder: string, { verb, terms }: Conversion, options: FolderOptions): Plan {
+export function planRun(folder: string, { verb, terms, canRepeat }: Conversion, options: FolderOptions): Plan {
   const canReplace = verb === "rewrap" || verb === "reencrypt";
   if (options.output === "-") {
     const inPlace = canReplace ? `, or change its files where they are with -o ${folder} --force` : "";
@@ -77,9 +93,10 @@ export function planRun(folder: string, { verb, terms }: Conversion, options: Fo
   const [tasks, taken]: [Task[], string[]] = [[], []];
   for (const item of items) {
     const [input, output] = [join(folder, item.name), join(options.output, item.outputName)];
+    refuseLinks(options.output, item.outputName);
     const present = presentAt(output);
-    const madeFrom =
-      present && journal.inputOf(item.name, present.isSymbolicLink() ? (statOf(output) ?? present) : present);
+    const isStale = inPlace && canRepeat && present && Date.now() - present.mtimeMs > RESUMABLE_MS;
+    const madeFrom = present && !isStale ? journal.inputOf(item.name, present) : undefined;
     const source = madeFrom && !inPlace ? statOf(input) : undefined;
     if (madeFrom && (inPlace || (source && stampOf(source) === madeFrom))) continue;
     const force = Boolean(options.force || madeFrom);
@@ -93,5 +110,5 @@ export function planRun(folder: string, { verb, terms }: Conversion, options: Fo
     const remedy = "Choose another folder, or replace them with --force";
     throw new FileError("FILE_EXISTS", `${which}, and not from an unfinished run of this command. ${remedy}`);
   }
-  return { tasks, skipped, resumed: items.length - tasks.length, inPlace, journal };
+  return { tasks, skipped, resumed: items.length - tasks.length, folder: options.output, inPlace, journal };
 }

@@ -9,7 +9,7 @@ import type { Progress } from "../io/progress.js";
 import { copyThrough, rehearse, type Started } from "../io/pump.js";
 import { DRAFT_MARK } from "./claim.js";
 import { stampOf } from "./journal.js";
-import type { Plan, Task } from "./plan.js";
+import { type Plan, refuseLinks, type Task } from "./plan.js";
 
 /** A file up to this size is converted whole, which spares it the cost of streams. */
 const WHOLE_BYTES = 1024 * 1024;
@@ -82,6 +82,7 @@ export async function perform(task: Task, conversion: Conversion, plan: Plan, re
   // The draft begins with the first output, so a file that is refused leaves no empty folder.
   function draft(): Draft {
     if (begun) return begun;
+    refuseLinks(plan.folder, task.outputName);
     begun = draftFor(task, conversion.verb === "decrypt");
     if (inPlace) begun.takeAccessFrom(before);
     return begun;
