@@ -41,7 +41,7 @@ describe.each(VERSIONS.flatMap((version) => SCHEMES.map((scheme) => [scheme, ver
       const first = await handshake(terms, { credentials, approve });
       const second = await handshake(terms, { credentials, ahead: true });
       expect(approve.mock.calls).toEqual([
-        [{ audience: AUDIENCE, issuers: ["government"], policy: first.server.policy }],
+        [expect.objectContaining({ audience: AUDIENCE, issuers: ["government"], policy: first.server.policy })],
       ]);
       expect(first.server.issuerKeys).toEqual([{ name: "government", keyId: issuer.publicKey.id }]);
       for (const { client, server, traffic } of [first, second]) {

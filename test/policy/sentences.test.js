@@ -18,6 +18,7 @@ test.each([
   ["country not in (DE, FR)", "you do not live in Germany or France"],
   ['country in (DE, "DE-BY")', 'your country is DE or "DE-BY"'],
   ["nationality != FR", "you are not a citizen of France"],
+  ["gov.born <= 2012-06-15 and gov.a == gov.b", "you are at least 18, and your a is your b"],
   ["true", "you hold a valid credential"],
   ["on_duty and banned == false", 'you are listed as "on duty", and are not listed as "banned"'],
   ["a or b and level >= 3", 'you are listed as "a", or (you are listed as "b", and your level is at least 3)'],
@@ -36,7 +37,7 @@ test.each([
   ["aes(secret, 0x00) == 7", "the result of aes(your secret, 0x00) is 7"],
   [
     "gov.name == uni.name and uni.student",
-    'your name (says gov) is your name (says uni), and you are listed as "student" (says uni)',
+    'your name (according to gov) is your name (according to uni), and you are listed as "student" (according to uni)',
   ],
 ])("%s", async (text, expected) => {
   expect(await summary(text)).toBe(`that ${expected}`);
@@ -111,7 +112,9 @@ describe("a policy's own text cannot pass for the sentence's", () => {
   });
 
   test("in the name of a field or an issuer", async () => {
-    expect(await summary('"a) b"."c, or d" > 1')).toBe('that your "c, or d" (says "a) b") is more than 1');
+    expect(await summary('"a) b"."c, or d" > e.f')).toBe(
+      'that your "c, or d" (according to "a) b") is more than your f (according to e)',
+    );
   });
 });
 

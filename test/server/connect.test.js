@@ -24,7 +24,14 @@ describe("a login", () => {
     const server = await serve();
     const approve = vi.fn(() => true);
     const session = await logIn(`${server.url}/?room=1`, { approve });
-    expect(approve.mock.calls[0][0]).toEqual({ audience: server.url, issuers: ["harbour_club"], policy: "member" });
+    expect(approve.mock.calls[0][0]).toEqual({
+      audience: server.url,
+      issuers: ["harbour_club"],
+      policy: "member",
+      tree: { type: "flag", field: { type: "field", name: "member" } },
+      sentences: ['You are listed as "member".'],
+      summary: 'that you are listed as "member"',
+    });
     await session.send(Uint8Array.of(1, 2));
     expect(await session.receive()).toEqual(Uint8Array.of(1, 2));
 

@@ -227,6 +227,13 @@ test("a bad backup changes nothing, and a good one mends a damaged record", asyn
   expect(await home.getByText("Some of your wallet is damaged.").count()).toBe(0);
 });
 
+test("a backup in the first format restores", async () => {
+  const home = await (await anotherVisitor()).home();
+  const backup = readFileSync(new URL("../fixtures/wallet/backup-1.age", import.meta.url));
+  expect(await restore(home, backup)).toBe("Restored 1 credential and 1 account secret.");
+  expect(await home.getByRole("article").innerText()).toMatch(/member\s+yes\s+Valid until 31 December 2199/);
+});
+
 describe("nothing hangs when", () => {
   test("the pop-up is blocked, or an option is wrong", async () => {
     const page = await jo.site("blocked");

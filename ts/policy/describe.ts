@@ -31,9 +31,16 @@ export interface DescribeOptions {
   now?: Date | undefined;
 }
 
+function withoutIssuer(key: string, value: unknown): unknown {
+  return key === "issuer" ? undefined : value;
+}
+
 export function describeOutline(outline: Outline, now = new Date()): PolicyDescription {
   const tree = treeOf(outline);
-  return { tree, ...sentencesOf(tree, now) };
+  const issuers = new Set(outline.flatMap(([kind, text]) => (kind === "issuer" ? [text] : [])));
+  // A policy that names one issuer reads better without it after every field.
+  const worded = issuers.size === 1 ? JSON.parse(JSON.stringify(tree, withoutIssuer)) : tree;
+  return { tree, ...sentencesOf(worded, now) };
 }
 
 /**

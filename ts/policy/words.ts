@@ -38,7 +38,7 @@ export function fieldName(name: string): string {
 }
 
 export function source({ issuer }: FieldTerm): string {
-  return issuer === undefined ? "" : ` (says ${named(issuer)})`;
+  return issuer === undefined ? "" : ` (according to ${named(issuer)})`;
 }
 
 function operand(term: PolicyTerm): string {

@@ -15,6 +15,11 @@ export async function run({ url, credential, circuits }) {
   await session.close();
 }`;
 
+/** In a browser, `abke/wallet` fetches nothing more once it has loaded. */
+const WALLET_USER_PAGE = `
+export * from "abke/wallet";
+export function run() {}`;
+
 const ENCRYPTION_PAGE = `
 import { AuthorityPublicKey, encrypt } from "abke/abe";
 export async function run({ publicKey, policy }) {
@@ -57,6 +62,10 @@ export function downloadSuite(): Suite {
     cases: [
       loginPage("A page that logs in", "elh"),
       loginPage("A page that logs in with IBE", "ibe"),
+      {
+        ...page("A page that uses a wallet", WALLET_USER_PAGE, async () => ({})),
+        targets: { gzipped: { atMost: 20_000 } },
+      },
       page("A page that encrypts", ENCRYPTION_PAGE, async ({ curve }) => ({
         publicKey: (await Authority.create({ curve })).publicKey.toText(),
         policy: allOf(flags(100)),

@@ -21,6 +21,6 @@ if (window.top !== window) {
   show("Your wallet cannot start", paragraph("It must be served over https, or from localhost."));
 } else {
   keepFiles();
-  if (window.opener && location.hash === REQUEST_FRAGMENT) await serveRequest(window.opener);
+  if (location.hash === REQUEST_FRAGMENT) await serveRequest(window.opener);
   else await (await import("./home.js")).showHome();
 }

@@ -17,7 +17,7 @@ const OUT_OF_ORDER = "What the site sent was not in order, so your wallet refuse
 const FAILURES: Partial<Record<ErrorCode, string>> = {
   ABORTED: GONE,
   DECLINED: GONE,
-  CONNECTION: "The site's server has stopped answering, or has refused. Try again from the site.",
+  CONNECTION: "The site's server has stopped answering. Try again from the site.",
   BUSY: "The site's server is busy. Try again later.",
   TIMEOUT: "It took too long. Try again from the site.",
   UNSUPPORTED_VERSION: "The site and your wallet speak different versions. One of them needs an update.",
@@ -28,11 +28,13 @@ const FAILURES: Partial<Record<ErrorCode, string>> = {
 
 function showFailure({ code }: AbkeError, call?: Call): void {
   const isAdding = call?.type === "add";
+  // A page chooses the code that it ends with.
+  const cause = (Object.hasOwn(FAILURES, code) && FAILURES[code]) || OUT_OF_ORDER;
+  const isRefused = isAdding && code === "CONNECTION";
   showUntilClosed(
     isAdding ? "Nothing was added" : call ? "You were not logged in" : "Your wallet cannot go on",
-    // A page chooses the code that it ends with.
-    paragraph((Object.hasOwn(FAILURES, code) && FAILURES[code]) || OUT_OF_ORDER),
-    isAdding &&
+    paragraph(isRefused ? "The issuer did not give the credential. Its page may say why." : cause),
+    isRefused &&
       aside(
         "An issuer may refuse someone whose earlier credential was in a wallet that has been lost or cleared. If so, ",
         linkToWallet("restore your backup"),
@@ -52,7 +54,12 @@ function claimWindow(): boolean {
   return true;
 }
 
-export async function serveRequest(opener: Window): Promise<void> {
+export async function serveRequest(opener: Window | null): Promise<void> {
+  if (!opener) {
+    const cause =
+      "Its page has gone, or has a Cross-Origin-Opener-Policy that cuts it off from the windows that it opens. ";
+    return showUntilClosed("Your wallet cannot reach the site", paragraph(cause, linkToWallet("Open your wallet")));
+  }
   if (!claimWindow()) {
     return showUntilClosed("This window has been used", paragraph("Close it, and try again from the site."));
   }
