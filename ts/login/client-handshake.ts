@@ -15,6 +15,7 @@ import { bytesOf, type StoredForm, unpackStored } from "../engine/stored.js";
 import { runnerFor } from "../engine/worker.js";
 import { describeOutline } from "../policy/describe.js";
 import type { Circuits, PolicyDescription } from "../policy/index.js";
+import { nextDeclineSlot } from "./decline-slot.js";
 import type { Flight, LoginRequest, PseudonymRequest, SessionSecrets, Version } from "./handshake.js";
 import { ServerKey } from "./identity.js";
 import type { Link } from "./link.js";
@@ -42,17 +43,6 @@ export interface RunOptions {
 }
 
 const FIRST_DECLINE_MS = 50;
-
-/**
- * A refusal takes no work, and a credential that falls short takes a compilation. So that the server cannot tell
- * which it was, a decline leaves 50, 100, 200, … ms after the answer to `approve`, and at no time between.
- */
-function nextDeclineSlot(answeredAt: number): Promise<void> {
-  const elapsed = performance.now() - answeredAt;
-  let slot = FIRST_DECLINE_MS;
-  while (slot < elapsed) slot *= 2;
-  return new Promise((resolve) => setTimeout(resolve, slot - elapsed));
-}
 
 /** Frees what a prepared login holds in WebAssembly, if its owner drops it without a `run` or a `discard`. */
 const dropped = /* @__PURE__ */ new FinalizationRegistry<() => void>((free) => free());
@@ -245,7 +235,7 @@ export class PreparedLogin {
     const answer = refusal ? await this.#step(CLIENT.decline, {}) : await this.#step(CLIENT.answer, {});
     if (!answer.declined) return answer;
 
-    await nextDeclineSlot(answeredAt);
+    await nextDeclineSlot(answeredAt, FIRST_DECLINE_MS);
     // The reason matters more to the caller than a server that has already gone.
     await link.send(answer.message, { declines: true }).catch(() => {});
     throw refusal ?? errorFromData(await this.#step(CLIENT.explain, {}));

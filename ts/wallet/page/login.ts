@@ -2,6 +2,7 @@
 
 import { AbkeError, asAbkeError } from "../../engine/errors.js";
 import type { Credential } from "../../index.js";
+import { nextDeclineSlot } from "../../login/decline-slot.js";
 import type { LoginCall } from "../messages.js";
 import type { Asker } from "./asker.js";
 import { candidatesFor } from "./candidates.js";
@@ -11,15 +12,8 @@ import { readVisits, record, visitOf } from "./history.js";
 import { askApproval, askChoice, type Question, showRefusal } from "./question-view.js";
 import { otherQuestions } from "./questions.js";
 
-const FIRST_REFUSAL_MS = 1000;
-
-/** Decline takes no work, and a credential that falls short takes much. So a refusal leaves 1, 2, 4, … s after the click. */
-function nextRefusalSlot(clickedAt: number): Promise<void> {
-  const elapsed = performance.now() - clickedAt;
-  let slot = FIRST_REFUSAL_MS;
-  while (slot < elapsed) slot *= 2;
-  return new Promise((resolve) => setTimeout(resolve, slot - elapsed));
-}
+/** Long enough to read, load and try the credentials, all of which comes after the click. */
+const FIRST_DECLINE_MS = 1000;
 
 /** The credentials that the visitor agrees to use. It throws the reason if there are none. */
 async function agree(question: Question, handshake: Handshake, stop: AbortSignal, clicked: () => void) {
@@ -67,7 +61,7 @@ export async function serveLogin(asker: Asker, call: LoginCall): Promise<void> {
     if (handshake.isAnswered) throw new AbkeError("PEER_MISBEHAVED", "The server's challenge was not in order");
     // The refusal must be the same if the history cannot be written.
     await record({ ...visit, told: false }).catch(() => {});
-    await nextRefusalSlot(clickedAt);
+    await nextDeclineSlot(clickedAt, FIRST_DECLINE_MS);
     handshake.decline();
     await showRefusal(asAbkeError(thrown, "INTERNAL", "The login failed"), request);
   }
