@@ -2,6 +2,7 @@
 
 import { Issuer } from "abke";
 import { expect, test, vi } from "vitest";
+import { KiB, u32 } from "../server/support.js";
 import { meddle } from "../support/meddler.js";
 
 const issuer = await Issuer.create({ name: "gov", schema: { adult: "flag", student: "flag" } });
@@ -22,6 +23,16 @@ test("an unknown extension gets the usual decline, and the visitor is not asked"
   const declined = await meddle(terms, holders[0], {}, () => false);
   expect([client.code, approve.mock.calls]).toEqual(["UNSUPPORTED_VERSION", []]);
   expect(sent.map(({ length }) => length)).toEqual(declined.sent.map(({ length }) => length));
+});
+
+test("an offer with no revocation list keeps to the short limit", async () => {
+  function withPage(length) {
+    const page = Buffer.concat([u32(1), u32(length), Buffer.alloc(length, "h")]);
+    const offer = (body) => Buffer.concat([body.subarray(0, -5), u32(1), u32(1), u32(page.length), page, Buffer.of(0)]);
+    return meddle(terms, holders[0], { offer }, () => false);
+  }
+  expect((await withPage(300 * KiB)).client.code).toBe("DECLINED");
+  expect((await withPage(320 * KiB)).client.message).toContain("too long");
 });
 
 test("a spoiled label or sealed seed gets no finish, and one error whatever the bit", async () => {

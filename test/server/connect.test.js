@@ -2,6 +2,7 @@ import { connect, Issuer, prepareLogin, ServerIdentity } from "abke";
 import { describe, expect, test, vi } from "vitest";
 import { urlToDial } from "../../dist/channel/address.js";
 import { here } from "../../dist/engine/runner.js";
+import { PreparedLogin } from "../../dist/login/client-handshake.js";
 import { STEPS, VERSIONS } from "../login/support.js";
 import {
   greet,
@@ -107,6 +108,15 @@ describe("a login", () => {
     const session = await logIn((await serve({ onSession })).url);
     expect(await session.receive()).toHaveLength(3 * MiB);
     expect(await session.receive()).toBeUndefined();
+  });
+
+  test("draws only one module's key shares after it starts to dial", async ({ onTestFinished }) => {
+    const other = await Issuer.create({ name: "other", schema, scheme: "ibe" });
+    const credentials = [member, await other.issue({ member: true, country: "Portugal" })];
+    const calls = vi.spyOn(here, "call");
+    onTestFinished(() => calls.mockRestore());
+    (await PreparedLogin.prepare({ credentials }, () => calls.mockClear())).discard();
+    expect(calls.mock.calls.filter(([{ name }]) => name === "login.hello")).toHaveLength(1);
   });
 
   test("can be prepared before it dials, once", async () => {

@@ -147,7 +147,7 @@ export class PreparedLogin {
 
   /**
    * Does all the loading and checking that could otherwise show in the timing of the handshake, and calls `onLoaded`.
-   * What is left after that, compiling and drawing the key shares, is the same for every holder and may overlap a dial.
+   * What is left after that, compiling and drawing one module's key shares, may overlap a dial.
    */
   static async prepare(options: PrepareOptions, onLoaded?: () => void): Promise<PreparedLogin> {
     const { circuits, ahead = false } = options;
@@ -163,11 +163,11 @@ export class PreparedLogin {
     };
     try {
       if (onLoaded) {
-        for (const suite of login.#suites)
-          await callWithCircuits(login.#runner, CLIENT.load, inputFor(suite), suite, circuits);
-        onLoaded();
+        await callWithCircuits(login.#runner, CLIENT.load, inputFor(login.#suite), login.#suite, circuits);
       }
-      for (const suite of login.#suites) {
+      // The first suite goes last, so that the time until the hello does not show how many others there are.
+      for (const suite of [...login.#suites].reverse()) {
+        if (suite === login.#suite) onLoaded?.();
         const input = { ...inputFor(suite), handle: login.#handle, secret, ahead };
         login.#hellos = await callWithCircuits(login.#runner, CLIENT.hello, input, suite, circuits);
       }

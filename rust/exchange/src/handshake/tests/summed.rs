@@ -92,6 +92,9 @@ fn a_part_of_order_three_fails_wherever_it_is() {
             selection.keys[0].public.elements[place] = selection.keys[0].public.elements[place] + part;
             assert_fails(site.cheat(selection).await, Code::PeerMisbehaved, "outside the group");
         }
+        let mut selection = site.force(&[&adult]).await;
+        selection.keys[0].public.signatures[0] = selection.keys[0].public.signatures[0] + part;
+        assert_fails(site.cheat(selection).await, Code::PeerMisbehaved, "outside the group");
     });
 }
 
