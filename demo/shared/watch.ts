@@ -48,6 +48,8 @@ export class Watch<State> {
 
   async #poll(): Promise<void> {
     await this.refresh();
+    // The page comes with its buttons disabled, since a click before this would be lost.
+    for (const button of document.querySelectorAll("button")) button.disabled = false;
     for (;;) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       if (!document.hidden) await this.refresh();

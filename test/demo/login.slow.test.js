@@ -30,6 +30,7 @@ async function enter(page) {
 }
 
 async function write(page, label, text) {
+  await page.locator("button:disabled").first().waitFor({ state: "detached" });
   await page.getByLabel(label, { exact: true }).fill(text);
   await page.keyboard.press("Enter");
 }
@@ -41,7 +42,10 @@ test("the tour: a card, an account on each site, one vote, a ban and a revocatio
   await page.getByRole("link", { name: "Get an ID card" }).click();
   await getIdCard(page);
 
+  const script = new Promise((resolve) => page.route("**/forum.js", resolve, { times: 1 }));
   await follow(page, "Forum");
+  expect(await page.getByRole("button", { name: "Sign in" }).isDisabled()).toBe(true);
+  await (await script).continue();
   await throughWallet(page, "Sign in", "Approve");
   const forumAccount = await accountOn(page);
   await write(page, "Notice", "Bicycle for sale");
