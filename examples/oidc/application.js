@@ -32,7 +32,10 @@ export async function application(provider, { client_id, client_secret, redirect
   });
 
   app.get("/callback", async (request, response) => {
-    const checks = { pkceCodeVerifier: request.session.verifier, idTokenExpected: true };
+    const { verifier } = request.session;
+    // Otherwise a link with someone else's code could log this browser in to their account.
+    if (!verifier) throw new Error("This browser did not start a login");
+    const checks = { pkceCodeVerifier: verifier, idTokenExpected: true };
     const tokens = await oidc.authorizationCodeGrant(config, new URL(request.url, redirect_uri), checks);
     request.session.regenerate(() => {
       request.session.subject = tokens.claims().sub;

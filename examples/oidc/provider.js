@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { AbkeError } from "abke";
 import { createServer, createTickets } from "abke/server";
 import express from "express";
-import Provider, { errors } from "oidc-provider";
+import Provider, { errors, interactionPolicy } from "oidc-provider";
 import { abkeFiles } from "../stand-ins/index.js";
 
 const PUBLIC = fileURLToPath(new URL("public", import.meta.url));
@@ -20,6 +20,16 @@ async function grantOpenId({ oidc: { provider, client, session } }) {
   return grant;
 }
 
+/** oidc-provider prolongs a session at each use, so the age of its login needs a check of its own. */
+function askAgainWhenOld() {
+  const policy = interactionPolicy.base();
+  const isOld = ({ oidc: { session } }) => session.past(LIFETIME);
+  policy
+    .get("login")
+    .checks.add(new interactionPolicy.Check("login_too_old", "The login is too old", "login_required", isOld));
+  return policy;
+}
+
 /** A real provider loads its keys, and gives oidc-provider an adapter for its database. */
 function createProvider(origin, clients) {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
@@ -30,6 +40,8 @@ function createProvider(origin, clients) {
     // The built-in login form would let anyone type any subject.
     features: { devInteractions: { enabled: false }, rpInitiatedLogout: { enabled: false } },
     findAccount: (_context, sub) => ({ accountId: sub, claims: () => ({ sub }) }),
+    interactions: { policy: askAgainWhenOld() },
+    pkce: { required: () => true },
     loadExistingGrant: grantOpenId,
     renderError: (context, { error_description }) => Object.assign(context, { type: "text", body: error_description }),
     ttl: { AccessToken: LIFETIME, Grant: LIFETIME, IdToken: LIFETIME, Interaction: LIFETIME, Session: LIFETIME },

@@ -4,8 +4,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect, HolderSecret, Issuer, MemoryLedger, redeemTicket } from "abke";
 import * as oidc from "openid-client";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { application } from "../../examples/oidc/application.js";
 import { serveProvider } from "../../examples/oidc/provider.js";
+import { listening } from "../server/support.js";
 
 const redirect_uri = "https://application.example/callback";
 const client = { client_id: "application", client_secret: "only for this test", redirect_uris: [redirect_uri] };
@@ -38,8 +40,14 @@ const config = await oidc.discovery(
 const logIn = (credential) =>
   connect(`${origin}/login`, { credentials: [credential], pseudonyms: true, approve: () => true });
 
-/** An authorization request, in a new browser, as far as the login page. */
-async function authorize() {
+const cookiesOf = (response) =>
+  response.headers
+    .getSetCookie()
+    .map((cookie) => cookie.split(";")[0])
+    .join("; ");
+
+/** An authorization request, as far as the login page. With no `earlier` headers, the browser is a new one. */
+async function authorize(earlier = {}) {
   const [pkceCodeVerifier, expectedNonce] = [oidc.randomPKCECodeVerifier(), oidc.randomNonce()];
   const code_challenge = await oidc.calculatePKCECodeChallenge(pkceCodeVerifier);
   const parameters = {
@@ -49,9 +57,8 @@ async function authorize() {
     code_challenge,
     code_challenge_method: "S256",
   };
-  const start = await fetch(oidc.buildAuthorizationUrl(config, parameters), { redirect: "manual" });
-  const cookies = start.headers.getSetCookie().map((cookie) => cookie.split(";")[0]);
-  const headers = { cookie: cookies.join("; ") };
+  const start = await fetch(oidc.buildAuthorizationUrl(config, parameters), { headers: earlier, redirect: "manual" });
+  const headers = { cookie: cookiesOf(start) };
   const page = new URL(start.headers.get("location"), origin).href;
   const next = async (url) =>
     new URL((await fetch(url, { headers, redirect: "manual" })).headers.get("location"), origin);
@@ -91,4 +98,29 @@ test("nobody gets a code without a fresh ticket", async () => {
   expect((await fetch(cheat.page, { ...form, redirect: "manual" })).status).toBe(404);
   const resumed = await cheat.next(cheat.page.replace("/interaction/", "/auth/"));
   expect(resumed.href).toContain(`${origin}/interaction/`);
+});
+
+test("a code cannot log in a browser that did not ask for it", async () => {
+  const withoutProof = await fetch(oidc.buildAuthorizationUrl(config, { redirect_uri, scope: "openid" }), {
+    redirect: "manual",
+  });
+  expect(withoutProof.headers.get("location")).toContain(`${redirect_uri}?error=invalid_request`);
+
+  const app = await listening(createServer(await application(origin, client)));
+  const planted = await fetch(`http://127.0.0.1:${app.address().port}/callback?code=any&iss=${origin}`);
+  expect([planted.status, await planted.text()]).toEqual([401, expect.stringContaining("did not start a login")]);
+});
+
+test("a session at the provider ends 15 minutes after its login, however often it is used", async () => {
+  const { page, headers } = await authorize();
+  const { returnTo } = await (await redeemTicket(await logIn(ada), `${page}/ticket`, { headers })).json();
+  const resumed = await fetch(returnTo, { headers, redirect: "manual" });
+  const cookie = cookiesOf(resumed);
+  onTestFinished(() => vi.useRealTimers());
+  async function tenMinutesLater() {
+    vi.setSystemTime(Date.now() + 600_000);
+    return (await authorize({ cookie })).page;
+  }
+  expect(await tenMinutesLater()).toContain(`${redirect_uri}?code=`);
+  expect(await tenMinutesLater()).toContain(`${origin}/interaction/`);
 });
