@@ -14,7 +14,8 @@ cargo(["fmt", "--all", "--check"]);
 cargo(["clippy", "--workspace", "--exclude", "abke-wasm", "--all-targets", "--locked", "--", "-D", "warnings"]);
 // The bindings and the SIMD code exist only on this target.
 const simd = ["--target", "wasm32-unknown-unknown", "--config", 'build.rustflags=["-Ctarget-feature=+simd128"]'];
-cargo(["clippy", "--package", "abke-wasm", "--all-features", ...simd, "--locked", "--", "-D", "warnings"]);
+const packages = ["--package", "abke-wasm", "--package", "abke-curves"];
+cargo(["clippy", ...packages, "--all-features", ...simd, "--locked", "--", "-D", "warnings"]);
 // The fuzz targets are a workspace of their own.
 const fuzz = ["--manifest-path", "fuzz/Cargo.toml"];
 cargo(["fmt", ...fuzz, "--check"]);

@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { root, write } from "./shell.mjs";
 
 /**
- * A row of `modules`. One that holds `only` some schemes leaves the rest to the row that `otherwise` names.
- * @typedef {{ curves: "none" | "logins" | "all", only?: string[], otherwise?: string, shipped?: boolean }} Family
+ * A row of `modules`. One that holds `only` some schemes leaves the rest to the row that `otherwise` names, and one
+ * that lacks some curves leaves those to the earlier row that `elsewhere` names.
+ * @typedef {{ curves: "none" | "logins" | "others" | "all", elsewhere?: string, only?: string[], otherwise?: string, shipped?: boolean }} Family
  * @typedef {{ name: string, family: string, curve?: string, shipped: boolean }} Module
  */
 
@@ -18,7 +19,9 @@ const loginCurves = Object.keys(curves).filter((name) => curves[name]?.logins);
 /** @type {Module[]} */
 export const MODULES = Object.entries(modules).flatMap(([family, { curves: which, shipped = true }]) => {
   if (which === "none") return [{ name: family, family, shipped }];
-  const names = which === "all" ? Object.keys(curves) : loginCurves;
+  const names = Object.keys(curves).filter(
+    (curve) => which === "all" || loginCurves.includes(curve) === (which === "logins"),
+  );
   return names.map((curve) => ({ name: `${family}-${curve}`, family, curve, shipped }));
 });
 
@@ -26,10 +29,14 @@ export const MODULES = Object.entries(modules).flatMap(([family, { curves: which
  * Each `import()` is a literal, so that bundlers find it, and each family is pure, so that they drop an unused one.
  * @param {[string, Family]} row
  */
-function familyCode([family, { curves: which, only, otherwise }]) {
+function familyCode([family, { curves: which, elsewhere, only, otherwise }]) {
   const members = MODULES.filter((module) => module.family === family);
   const loader = (/** @type {string} */ name) => `() => import("./${name}.wasm.js")`;
-  const table = `{ ${members.map(({ name, curve }) => `"${curve}": ${loader(name)}`).join(", ")} }`;
+  const own = members.map(({ name, curve }) => `"${curve}": ${loader(name)}`);
+  const shared = MODULES.filter((module) => module.family === elsewhere).map(
+    ({ curve }) => `"${curve}": /* @__PURE__ */ ${elsewhere}Modules({ curve: "${curve}" })`,
+  );
+  const table = `{ ${[...own, ...shared].join(", ")} }`;
   const limit = only ? `, { only: ${JSON.stringify(only)}, otherwise: ${otherwise}Modules }` : "";
   const made = which === "none" ? `oneModule(${loader(family)})` : `modulesByCurve(${table}${limit})`;
   return `export const ${family}Modules = /* @__PURE__ */ ${made};\n`;

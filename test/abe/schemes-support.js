@@ -22,9 +22,20 @@ const VARIANTS = [
   ["rw13", "OK", "keygen"],
 ];
 
-export const SUITES = CURVES.flatMap((curve) =>
-  VARIANTS.map(([scheme, placement, optimize]) => ({ curve, scheme, placement, optimize })),
-);
+const on = (curve, variants) =>
+  variants.map(([scheme, placement, optimize]) => ({ curve, scheme, placement, optimize }));
+
+/** The first of each scheme's variants in this list. */
+const oneOfEach = (variants) =>
+  variants.filter(([scheme], index) => variants.findIndex(([other]) => other === scheme) === index);
+
+/** The curves for encryption alone run each scheme in one placement, to keep the tests short. */
+export const SUITES = [
+  ...CURVES.flatMap((curve) => on(curve, VARIANTS)),
+  ...on("bls12-446", oneOfEach(VARIANTS)),
+  ...on("bn446", oneOfEach(VARIANTS.toReversed())),
+  ...on("bn382", oneOfEach(VARIANTS)),
+];
 
 export const fixtureUrl = ({ curve, scheme, placement }) =>
   new URL(`../fixtures/encryption/${curve}.${scheme}.${placement}.json`, import.meta.url);

@@ -20,7 +20,7 @@ describe.each(SUITES)("$scheme $placement on $curve", (suite) => {
     expect(await codeOf(decrypt(delegate, sealed))).toBe("NOT_SATISFIED");
     const { transformKey, retrievalKey } = await delegate.outsource();
     const short = await transform(transformKey, await rewrap(authority, sealed, "nurse"));
-    expect(headerLength(short)).toBe(curve === "bn254" ? 285 : 381);
+    expect(headerLength(short)).toBe({ bn254: 285, "bls12-446": 429, bn446: 429 }[curve] ?? 381);
     expect(text(await decrypt(retrievalKey, short))).toBe("record");
   });
 
@@ -93,7 +93,7 @@ test("a header's length is checked against the limit before anything is read", (
   const { long, short } = readFixture(SUITES[0]).files[0];
   for (const [file, limit] of [
     [long, MAX_HEADER_BYTES],
-    [short, 381],
+    [short, 429],
   ]) {
     const prefix = Buffer.from(file, "base64").subarray(0, 13);
     prefix.writeUInt32BE(limit - 13, 9);

@@ -2,12 +2,13 @@ import { createCipheriv, randomBytes } from "node:crypto";
 import { blake3 } from "@noble/hashes/blake3.js";
 import { AbkeError, loadCurve } from "abke/hazmat";
 import { describe, expect, test } from "vitest";
+import { CURVES } from "../../dist/engine/generated/registry.js";
 import { describeWithVectors, readVector } from "../support/vectors.js";
 
 const coded = (code) => expect.objectContaining({ code, name: "AbkeError" });
 const label = () => new Uint8Array(randomBytes(16));
 
-describe.each(["bls12-381", "bn254"])("%s", async (name) => {
+describe.each(Object.keys(CURVES))("%s", async (name) => {
   const curve = await loadCurve(name);
 
   test("the pairing is bilinear and not degenerate", () => {

@@ -155,6 +155,14 @@ test("--scheme, --curve and --optimize reach the key", async () => {
   });
 });
 
+test("a file comes back on a curve that is only for encryption", async () => {
+  await abke("authority create -o lasting --curve bls12-446");
+  await abke("authority issue -k lasting.key -o lasting-nurse.key nurse.json");
+  await abke("encrypt -r lasting.pub -p nurse -o lasting.abe record.pdf");
+  await abke("decrypt -k lasting-nurse.key -o lasting.pdf lasting.abe");
+  expect(same(read("lasting.pdf"), record)).toBe(true);
+});
+
 test("a proxy serves those who have its token, and only from its folder", async () => {
   mkdirSync(path("store"));
   write("store/7.abe", read("record.abe"));

@@ -44,6 +44,8 @@ describe("the tarball", () => {
     expect(installedFiles()).toEqual(expect.arrayContaining(["README.md", "LICENSE-MIT", "docs/api.md"]));
   });
 
+  test("is at most 7 MB", () => expect(statSync(tarball).size).toBeLessThanOrEqual(7_000_000));
+
   test("names no path of the machine that built it, in its WebAssembly either", () => {
     const leaks = installedFiles().filter((file) => {
       const content = file.endsWith(".wasm.js") ? gunzipSync(Buffer.from(packedModule(file), "base64")) : read(file);

@@ -17,7 +17,7 @@ export interface IssuerOptions<S extends Schema = Schema> {
   name: string;
   /** The fields of its credentials. */
   schema: S;
-  /** `"bls12-381"` by default. */
+  /** `"bls12-381"` by default, or `"bn254"`. The other curves are only for encryption. */
   curve?: CurveName;
   /** `"elh"` by default. */
   scheme?: LoginScheme;

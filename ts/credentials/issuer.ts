@@ -3,8 +3,8 @@
 import { toHex } from "../engine/bytes.js";
 import { now } from "../engine/clock.js";
 import { invalidArgument } from "../engine/errors.js";
-import { LOGIN_CURVES, LOGIN_SCHEMES } from "../engine/generated/registry.js";
-import { curveOption } from "../engine/modules.js";
+import { LOGIN_SCHEMES } from "../engine/generated/registry.js";
+import { loginCurveOption } from "../engine/modules.js";
 import { type CredentialData, ISSUER, type Issuance, type IssuerData } from "../engine/operations/credentials.js";
 import { booleanOption, checkOptions, choiceOption, integerOption, refuseOptions } from "../engine/options.js";
 import { newHandle } from "../engine/runner.js";
@@ -75,7 +75,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
     if (typeof name !== "string") throw invalidArgument('Issuer.create needs a name, such as "gov"');
     if (!schema) throw invalidArgument('Issuer.create needs a schema, such as { born: "date" }');
     const suite = {
-      curve: curveOption(given.curve, LOGIN_CURVES),
+      curve: loginCurveOption(given.curve),
       scheme: choiceOption(scheme, "scheme", LOGIN_SCHEMES),
     };
     const pseudonyms = booleanOption(given.pseudonyms, "pseudonyms");

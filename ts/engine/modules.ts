@@ -1,12 +1,13 @@
 /** The WebAssembly modules. Each is fetched by the first call that needs it, and compiled once. */
 
 import { fromBase64, webCrypto } from "./bytes.js";
-import { AbkeError, asAbkeError } from "./errors.js";
-import { CURVES, type SCHEMES } from "./generated/registry.js";
+import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
+import { CURVES, LOGIN_CURVES, type SCHEMES } from "./generated/registry.js";
 import { choiceOption } from "./options.js";
 
 /**
- * A pairing-friendly curve. BLS12-381 gives about 120 bits of security, and the faster BN254 about 100.
+ * A pairing-friendly curve. BLS12-381 gives about 120 bits of security, and the faster BN254 about 100. Encryption
+ * also takes BLS12-446 and BN446, which give about 132, and BN382.
  *
  * @example
  * const curve: CurveName = "bn254";
@@ -48,8 +49,16 @@ export function modulesByCurve(
 }
 
 /** Checks a caller's `curve` option. */
-export function curveOption(curve: unknown = DEFAULT_CURVE, names: readonly CurveName[] = CURVE_NAMES): CurveName {
-  return choiceOption(curve, "curve", names);
+export function curveOption(curve: unknown = DEFAULT_CURVE): CurveName {
+  return choiceOption(curve, "curve", CURVE_NAMES);
+}
+
+/** Checks the `curve` option of an issuer. */
+export function loginCurveOption(curve: unknown = DEFAULT_CURVE): CurveName {
+  if (CURVE_NAMES.some((name) => name === curve && !CURVES[name].logins)) {
+    throw invalidArgument(`The curve ${curve} is only for encryption. Logins take ${LOGIN_CURVES.join(" or ")}`);
+  }
+  return choiceOption(curve, "curve", LOGIN_CURVES);
 }
 
 const compiled = /* @__PURE__ */ new Map<EngineModule, Promise<WebAssembly.Module>>();

@@ -13,7 +13,7 @@ import { checkArray, checkBigInt, checkDomainTag } from "./arguments.js";
 export type Pair = readonly [Uint8Array, Uint8Array];
 
 /**
- * The groups and the pairing. Points are compressed, as in ZCash on BLS12-381 and gnark on BN254. Each is checked
+ * The groups and the pairing. Points are compressed, as in ZCash on BLS12-381 and gnark on the others. Each is checked
  * for its group when it is read, and the identity is allowed. Scalars are taken modulo the order.
  *
  * @example
@@ -37,7 +37,7 @@ export interface Groups {
   g1MulMany(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array[];
   /** Σ kᵢ·Pᵢ. */
   g1Combine(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array;
-  /** RFC 9380's `hash_to_curve` with SHA-256: the SSWU map on BLS12-381, and SvdW on BN254. `dst` may not be empty. */
+  /** RFC 9380's `hash_to_curve` with SHA-256: the SSWU map on BLS12-381, and SvdW on the others. `dst` may not be empty. */
   hashToG1(message: Uint8Array, dst: Uint8Array): Uint8Array;
   /** `hashToG1` of each message, four at a time. */
   hashToG1Many(messages: readonly Uint8Array[], dst: Uint8Array): Uint8Array[];
@@ -71,9 +71,12 @@ const toBigInt = (bytes: Uint8Array): bigint => BigInt(`0x${toHex(bytes)}`);
 
 function toScalar(value: bigint, order: bigint): Uint8Array {
   const reduced = ((checkBigInt(value, "A scalar") % order) + order) % order;
-  const view = new DataView(new ArrayBuffer(32));
-  for (let word = 0; word < 4; word++) view.setBigUint64(24 - 8 * word, reduced >> BigInt(64 * word));
-  return new Uint8Array(view.buffer);
+  const length = Math.ceil(order.toString(16).length / 2);
+  const view = new DataView(new ArrayBuffer(8 * Math.ceil(length / 8)));
+  for (let end = view.byteLength; end > 0; end -= 8) {
+    view.setBigUint64(end - 8, reduced >> BigInt(8 * (view.byteLength - end)));
+  }
+  return new Uint8Array(view.buffer, view.byteLength - length);
 }
 
 function toColumns(pairs: readonly Pair[]): { g1: Points; g2: Points } {

@@ -1,5 +1,6 @@
 /** The arithmetic alone. No public call skips decoding, so this uses the unshipped module that the tests compare with. */
 
+import type { CurveName } from "abke";
 import { type Case, ms, range, type Suite, times } from "../../case.js";
 import { timeEach } from "../../clock.js";
 import { BATCH, loadMcl, mclOperands } from "../../suites/arithmetic.js";
@@ -7,18 +8,25 @@ import { testSupport } from "../process.js";
 
 type Reference = { callReference(verb: "setUp" | "work", input: object): Promise<unknown> };
 
-function compare(operation: "pairing" | "g1-mul" | "g2-mul", count: number): Case["setUp"] {
-  return async ({ curve }) => {
-    const { callReference } = await testSupport<Reference>("reference");
-    async function inReference(stock: boolean, count: number): Promise<() => Promise<number>> {
-      const handle = Number(stock);
-      await callReference("setUp", { handle, curve, stock, operation, count });
-      return () => timeEach(count, () => callReference("work", { handle, curve }));
-    }
-    // Only ours gains from a long batch.
-    const few = Math.min(count, 40);
-    const [timeOurs, timeStock] = [await inReference(false, count), await inReference(true, few)];
+type Operation = "pairing" | "g1-mul" | "g2-mul";
 
+/** Only ours gains from a longer batch. */
+const LONGEST_PLAIN_BATCH = 40;
+
+async function timers(curve: CurveName, operation: Operation, count: number) {
+  const { callReference } = await testSupport<Reference>("reference");
+  async function inReference(stock: boolean, count: number): Promise<() => Promise<number>> {
+    const handle = Number(stock);
+    await callReference("setUp", { handle, curve, stock, operation, count });
+    return () => timeEach(count, () => callReference("work", { handle, curve }));
+  }
+  const few = Math.min(count, LONGEST_PLAIN_BATCH);
+  return { timeOurs: await inReference(false, count), timeStock: await inReference(true, few), few };
+}
+
+function compare(operation: Operation, count: number): Case["setUp"] {
+  return async ({ curve }) => {
+    const { timeOurs, timeStock, few } = await timers(curve, operation, count);
     const mcl = await loadMcl(curve);
     const operands = range(few, (seed) => mclOperands(mcl, seed));
     const byMcl = ({ k, p, q }: (typeof operands)[number]) => {
@@ -58,5 +66,34 @@ export function decodedSuite(): Suite {
       },
       { name: `G2 multiplication, each of ${BATCH}`, setUp: compare("g2-mul", BATCH) },
     ],
+  };
+}
+
+function againstStock(name: string, curve: CurveName, operation: Operation, count: number): Case {
+  return {
+    name: `${curve.toUpperCase()}, ${name}`,
+    targets: { "speed over arkworks": { atLeast: 2 } },
+    async setUp() {
+      const { timeOurs, timeStock } = await timers(curve, operation, count);
+      return async () => {
+        const [ours, stock] = [await timeOurs(), await timeStock()];
+        return { abke: ms(ours), "stock arkworks": ms(stock), "speed over arkworks": times(stock / ours) };
+      };
+    },
+  };
+}
+
+export function otherCurvesSuite(): Suite {
+  return {
+    id: "arithmetic-curves",
+    title: "Arithmetic, on the curves that are only for encryption",
+    about:
+      "The time for one operation on decoded points, all in WebAssembly. Stock arkworks has no GLV on these curves, " +
+      "and on BLS12-446 it finds 53 lines that it does not use.",
+    tables: [["abke", "stock arkworks", "speed over arkworks"]],
+    cases: (["bls12-446", "bn446", "bn382"] as const).flatMap((curve) => [
+      againstStock("pairing", curve, "pairing", 3),
+      againstStock(`G1 multiplication, each of ${BATCH}`, curve, "g1-mul", BATCH),
+    ]),
   };
 }

@@ -1,6 +1,6 @@
 import type { Settings, Suite } from "../../case.js";
 import { portableSuites } from "../../suites/index.js";
-import { decodedSuite } from "./decoded.js";
+import { decodedSuite, otherCurvesSuite } from "./decoded.js";
 import { downloadSuite } from "./download.js";
 import { filesSuite } from "./files.js";
 import { firstVisitSuite } from "./first-visit.js";
@@ -15,6 +15,7 @@ export function allSuites(settings: Settings): Suite[] {
     ...portableSuites(settings),
     membersSuite(settings),
     decodedSuite(),
+    otherCurvesSuite(),
     streamMemorySuite(settings),
     filesSuite(settings),
     downloadSuite(),

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use abke_curves::{Curve, Scalar, Target};
-use abke_wire::{Digest, Hash, Kind, Preamble, Result, Rng, Writer};
+use abke_wire::{CurveId, Digest, Hash, Kind, Preamble, Result, Rng, Writer};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
@@ -137,7 +137,7 @@ impl<C: Curve> PublicKey<C> {
     /// then only if the header's MAC is under m.
     ///
     /// A stanza with a G1 point outside the group fails that comparison, so the costly subgroup check is left out.
-    /// Whatever is wrong with it once the key has been used fails there too, after the same work and with the same error.
+    /// Whatever else is wrong with it once the key has been used fails there, after the same work and with the same error.
     pub(crate) async fn open_header(
         &self,
         Admitted { header, stanza, access }: &Admitted<'_>,
@@ -149,6 +149,10 @@ impl<C: Curve> PublicKey<C> {
         let blinding = Zeroizing::new(key.product(&points, factors).await?);
         let file_key = mask(&header.context(self.fingerprint(), stanza), &*blinding, &stanza.masked);
         if !bool::from(self.build_stanza(access, header.roster(), &file_key).await?.ct_eq(stanza.fields)) {
+            // The header alone decides this, so it shows nothing of the key. BLS12-381 keeps the code that was released.
+            if C::ID != CurveId::Bls12_381 {
+                Points::<C>::read(&mut stanza.point_reader(), &shape, Scrutiny::InGroup).await?;
+            }
             return Err(changed());
         }
         header.check_mac(&file_key)?;

@@ -10,9 +10,9 @@ use std::collections::BTreeSet;
 use num_bigint::{BigInt, Sign};
 
 use crate::columns::{Diagonal, PIN_EVERY, indices, pairs};
-use crate::{digits, emit, kernel, montgomery_factor};
+use crate::{digits, emit, kernel, lane_bounds, montgomery_factor};
 
-const WIDTH: usize = 28;
+pub const WIDTH: usize = 28;
 /// Bits of R above p, which let values grow to many times p between multiplications.
 const HEADROOM: usize = 11;
 
@@ -20,6 +20,8 @@ pub fn generate(name: &str, p: &BigInt) -> String {
     let limbs = (p.bits() as usize + HEADROOM).div_ceil(WIDTH);
     let word_bits = p.bits().next_multiple_of(64) as usize;
     let power_of_two = |exponent: usize| digits(&((BigInt::from(1) << exponent) % p), WIDTH, limbs);
+    let reduction = Reduction::new(p, limbs);
+    let lane_bounds::Bounds { most_terms, estimate_bits, reciprocal } = lane_bounds::prove(p, limbs, &reduction);
     format!(
         "impl LaneKernels for {name} {{
             type Limbs = [Lanes; {limbs}];
@@ -29,6 +31,8 @@ pub fn generate(name: &str, p: &BigInt) -> String {
             const MODULUS: &Self::Limbs = &splat_all({modulus:?});
             const FROM_WORDS: Self::Limbs = splat_all({from_words:?});
             const TO_WORDS: Self::Limbs = splat_all({to_words:?});
+            const MOST_TERMS: usize = {most_terms};
+            const ESTIMATE_BITS: u32 = {estimate_bits};
             const RECIPROCAL: i32 = {reciprocal};
             #[inline(always)] fn limbs(mut limb: impl FnMut(usize) -> Lanes) -> Self::Limbs {{ [{each_limb}] }}
             #[inline(never)] fn product<'t>(a: &Self::Limbs, b: &Self::Limbs, t: &'t mut MaybeUninit<Self::Columns>)
@@ -43,12 +47,11 @@ pub fn generate(name: &str, p: &BigInt) -> String {
         modulus = digits(p, WIDTH, limbs),
         from_words = power_of_two(2 * limbs * WIDTH - word_bits),
         to_words = power_of_two(word_bits),
-        reciprocal = (BigInt::from(1) << (32 + (limbs - 1) * WIDTH)) / p,
         each_limb = (0..limbs).map(|index| format!("limb({index}), ")).collect::<String>(),
         product = kernel(initialising(product(limbs, |_| "d".into()))),
         square = kernel(initialising(square(limbs))),
         add_product = kernel(product(limbs, |k| format!("d.wrapping_add(t[{k}].load())"))),
-        reduce = kernel(reduce(p, limbs)),
+        reduce = kernel(reduce(&reduction, limbs)),
     )
 }
 
@@ -143,19 +146,30 @@ fn signed_limbs(value: &BigInt, limbs: usize) -> Vec<i64> {
     digits
 }
 
+/// The constants of [`reduce`]: n, and the limbs of p and q.
+pub struct Reduction {
+    factor: i64,
+    pub p: Vec<i64>,
+    pub q: Vec<i64>,
+}
+
+impl Reduction {
+    fn new(modulus: &BigInt, limbs: usize) -> Self {
+        let factor = montgomery_factor(modulus, WIDTH) as i64;
+        let factor = factor - (factor >> (WIDTH - 1) << WIDTH);
+        Self { factor, p: signed_limbs(modulus, limbs), q: signed_limbs(&((modulus * factor + 1) >> WIDTH), limbs) }
+    }
+}
+
 /// Emits (t + a multiple of p) / R, where the multiple is chosen to clear one low limb of t at a time.
 ///
 /// Each limb waits for the one before, so that wait is kept short. With n = −1/p mod 2²⁸, the multiple n·p is
 /// 2²⁸·q − 1. Adding m times it, where m is the low limb itself, clears that limb and adds m·q to those above
 /// (Orup, 1995). The last limb takes a plain multiple of p instead, which keeps the result small.
 ///
-/// The reduction adds less than 15 · 2⁵⁶ to the size of a column, and the total must fit 64 signed bits. The last limb
-/// adds between 0 and p to t/R, and all the others add between 0 and (n/2²⁸)·p. With n taken as a signed limb, n/2²⁸ is
-/// −0.0007 on BLS12-381 and 0.283 on BN254.
-fn reduce(modulus: &BigInt, limbs: usize) -> String {
-    let factor = montgomery_factor(modulus, WIDTH) as i64;
-    let factor = factor - (factor >> (WIDTH - 1) << WIDTH);
-    let (p, q) = (signed_limbs(modulus, limbs), signed_limbs(&((modulus * factor + 1) >> WIDTH), limbs));
+/// The last limb adds between 0 and p to t/R, and all the others add between 0 and (n/2²⁸)·p. Since n is taken as a
+/// signed limb, that is at most p/2 in size.
+fn reduce(&Reduction { factor, ref p, ref q }: &Reduction, limbs: usize) -> String {
     let last = limbs - 1;
     let constants = Constants::default();
     let times = |operand: String, value: i64| format!("({operand}).mul_wide({})", constants.load(value));

@@ -1,38 +1,41 @@
-//! Generates the straight-line multiplication kernels and the GLV lattices, from each curve's parameter x.
+//! Generates the straight-line multiplication kernels, the GLV lattices and each curve's constants, from its parameter x.
 
 mod columns;
+mod curve;
+mod fp2;
+mod lane_bounds;
 mod lane_kernels;
 mod lattice;
+mod stock;
 mod word_kernels;
 
-use std::{env, fs, io, path::Path};
+use std::{env, fs, io, path::PathBuf};
 
 use num_bigint::BigInt;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build");
+    let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
 
-    let x = -BigInt::from(0xd201_0000_0001_0000_u64);
-    let r: BigInt = x.pow(4) - x.pow(2) + 1;
-    let p = (&x - 1_u8).pow(2) * &r / 3 + &x;
-    write_curve("bls12_381", &p, &r)?;
-
-    let x = BigInt::from(4_965_661_367_192_848_881_u64);
-    let p: BigInt = 36 * x.pow(4) + 36 * x.pow(3) + 24 * x.pow(2) + 6 * &x + 1;
-    let r = &p - 6 * x.pow(2);
-    write_curve("bn254", &p, &r)
-}
-
-/// `p` is the field's modulus, and `r` the groups' order.
-fn write_curve(name: &str, p: &BigInt, r: &BigInt) -> io::Result<()> {
-    let source = [
-        word_kernels::generate("FqKernels", p),
-        word_kernels::generate("FrKernels", r),
-        lane_kernels::generate("FqKernels", p),
-        lattice::generate(p, r),
-    ];
-    let folder = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
-    fs::write(Path::new(&folder).join(format!("{name}.rs")), source.join("\n"))
+    let is_enabled =
+        |curve: &curve::Curve| env::var_os(format!("CARGO_FEATURE_{}", curve.name.to_uppercase())).is_some();
+    for curve in curve::all().into_iter().filter(is_enabled) {
+        curve.check();
+        let curve::Curve { name, x, p, r, .. } = &curve;
+        let source = [
+            format!("pub const X: i128 = {x};"),
+            format!("pub const X_SQUARED: &[u64] = &{:?};", digits(&x.pow(2), 64, 4)),
+            word_kernels::generate("FqKernels", p),
+            word_kernels::generate("FrKernels", r),
+            lane_kernels::generate("FqKernels", p),
+            lattice::generate(p, r),
+        ];
+        fs::write(folder.join(format!("{name}.rs")), source.join("\n"))?;
+        if let Some(equation) = curve.equation {
+            fs::write(folder.join(format!("{name}_stock.rs")), stock::generate(&curve, equation))?;
+        }
+    }
+    Ok(())
 }
 
 /// A function's body. Clippy does not finish on chains of bindings this long, so it sees only the signature.

@@ -19,7 +19,10 @@ struct Radix {
 
 pub fn generate(name: &str, p: &BigInt) -> String {
     let words = p.bits().div_ceil(64) as usize;
-    let (limbs, width) = if words == 6 { (13, 30) } else { (9, 29) };
+    assert!(p.bits() < 64 * words as u64, "one subtraction reduces a result only if p is below R/2");
+    // Four words take nine limbs either way, and narrower ones leave more room in a column.
+    let width = if words == 4 { 29 } else { 30 };
+    let limbs = (64 * words).div_ceil(width);
     let radix = Radix { words, limbs, width, modulus: digits(p, width, limbs), factor: montgomery_factor(p, width) };
     let element = format!("[u64; {words}]");
     format!(

@@ -1,4 +1,4 @@
-//! BLS12-381 and BN254 on arkworks, over a field tuned for WebAssembly.
+//! BLS12 and BN curves on arkworks, over a field tuned for WebAssembly.
 //!
 //! Protocols are written against [`Curve`]. Beneath it:
 //!
@@ -9,7 +9,7 @@
 //! | `digits`, `ladder` | Multiplication by a secret, in a fixed sequence of operations |
 //! | `group` | G1 and G2: formulas, batches, encoding and hashing |
 //! | `pairing` | The Miller loop and GT |
-//! | `suites` | Each curve's parameters |
+//! | `suites` | The two families, and each curve's parameters |
 
 // Each curve uses only some of what they share.
 #![cfg_attr(not(all(feature = "bls12-381", feature = "bn254")), allow(unused))]

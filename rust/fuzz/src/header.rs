@@ -35,6 +35,7 @@ pub fn run(input: &[u8]) {
         CONTEXTS.with(|(bls12_381, bn254)| match CurveId::from_byte(fixture.keys[0][SUITE.start]).unwrap() {
             CurveId::Bls12_381 => block_on(fixture.check(bls12_381, input)),
             CurveId::Bn254 => block_on(fixture.check(bn254, input)),
+            _ => {}
         });
     });
 }

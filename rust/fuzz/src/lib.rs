@@ -53,9 +53,11 @@ fn holders(cases: &Value) -> impl Iterator<Item = Value> {
     })
 }
 
+/// Those on the two curves that are compiled in. The parsers are the same for the others.
 fn encryption_fixtures() -> Vec<Value> {
     let files = ["fixtures/revisions", "fixtures/encryption"].map(|folder| test_files(folder, "json")).concat();
-    files.iter().map(|file| serde_json::from_slice(file).unwrap()).collect()
+    let fixtures = files.iter().map(|file| serde_json::from_slice::<Value>(file).unwrap());
+    fixtures.filter(|fixture| !matches!(fixture["curve"].as_str(), Some("bls12-446" | "bn446" | "bn382"))).collect()
 }
 
 fn from_base64(text: &Value) -> Vec<u8> {

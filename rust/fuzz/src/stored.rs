@@ -44,8 +44,9 @@ pub fn run(input: &[u8]) {
     };
 
     let written = CONTEXTS.with(|(bls12_381, bn254)| match suite.curve {
-        CurveId::Bls12_381 => block_on(rewrite(bls12_381, kind, suite.scheme, stored)),
         CurveId::Bn254 => block_on(rewrite(bn254, kind, suite.scheme, stored)),
+        // This refuses an object on a curve that is not compiled in.
+        _ => block_on(rewrite(bls12_381, kind, suite.scheme, stored)),
     });
     assert!(accepted(written).is_none_or(|written| written == *stored), "an object has two encodings");
 }

@@ -1,4 +1,4 @@
-//! Fp and Fp2 as the fields that points live in. Both curves have p ≡ 3 (mod 4) and Fp2 = Fp[i].
+//! Fp and Fp2 as the fields that points live in. Every curve has p ≡ 3 (mod 4) and Fp2 = Fp[i].
 
 use ark_ff::{AdditiveGroup, BigInteger, Field, Fp2, Fp2Config, MontConfig, PrimeField};
 use subtle::Choice;

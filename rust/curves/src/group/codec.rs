@@ -16,6 +16,13 @@ pub struct Flags {
     pub identity: u8,
 }
 
+impl Flags {
+    /// For a field that leaves three spare bits.
+    pub const ZCASH: Self = Self { mask: 0xe0, smaller_y: 0x80, larger_y: 0xa0, identity: 0xc0 };
+    /// For one that leaves two.
+    pub const GNARK: Self = Self { mask: 0xc0, smaller_y: 0x80, larger_y: 0xc0, identity: 0x40 };
+}
+
 fn invalid(cause: &str) -> Error {
     Code::Malformed.error(format!("A curve point is invalid: {cause}"))
 }

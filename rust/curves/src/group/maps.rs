@@ -60,22 +60,22 @@ impl<F: Coordinate> Swu<F> {
     }
 }
 
-/// The Shallue–van de Woestijne map (§6.6.1), with Z = 1.
-pub fn svdw<M: Model>(elements: &[M::Base]) -> Vec<Point<M>> {
-    let one = M::Base::ONE;
+/// The Shallue–van de Woestijne map (§6.6.1), with the Z that appendix H.1 finds for the curve.
+pub fn svdw<M: Model>(elements: &[M::Base], z: i8) -> Vec<Point<M>> {
+    let (one, z) = (M::Base::ONE, M::Base::from(z));
     let g = |x: M::Base| x.square() * x + M::B;
-    let three = one.double() + one;
-    let root = M::Base::square_roots(&[-g(one) * three])[0].unwrap_or_default();
+    let (g_of_z, slope) = (g(z), z.square().double() + z.square());
+    let root = M::Base::square_roots(&[-g_of_z * slope])[0].unwrap_or_default();
     let root = if root.sign() { -root } else { root };
 
-    let ts: Vec<M::Base> = elements.iter().map(|u| u.square() * g(one)).collect();
+    let ts: Vec<M::Base> = elements.iter().map(|u| u.square() * g_of_z).collect();
     let denominators: Vec<M::Base> =
-        [one.double(), three].into_iter().chain(ts.iter().map(|t| one - t.square())).collect();
+        [one.double(), slope].into_iter().chain(ts.iter().map(|t| one - t.square())).collect();
     let inverses = invert_all(&denominators);
-    let (half, third) = (inverses[0], inverses[1]);
+    let (middle, factor) = (-z * inverses[0], g_of_z * inverses[1]);
     let candidates = elements.iter().zip(ts).zip(&inverses[2..]).map(|((&u, t), inverse)| {
         let offset = u * (one - t) * inverse * root;
-        [-half - offset, -half + offset, one - ((one + t).square() * inverse).double().square() * g(one) * third]
+        [middle - offset, middle + offset, z - ((one + t).square() * inverse).double().square() * factor]
     });
     first_on_curve(elements, &candidates.collect::<Vec<_>>(), g).into_iter().map(Point::from_affine).collect()
 }

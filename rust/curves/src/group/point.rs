@@ -1,7 +1,10 @@
 //! Points in projective coordinates, under the complete formulas of Renes, Costello and Batina (2016).
 //!
-//! They have no special case on a curve of odd order, which all four of ours are. So the identity, equal and
-//! opposite points, and points outside the group all take the same steps.
+//! They have no special case on a curve of odd order. So the identity, equal and opposite points, and points
+//! outside the group all take the same steps.
+//!
+//! BLS12-446 has points of order 2, outside G1. The sum of two points that differ by one of them is (0 : 0 : 0), which
+//! is no point, and so is every later sum. It equals nothing, not even itself, so a subgroup check that meets it fails.
 
 use core::marker::PhantomData;
 
@@ -162,7 +165,10 @@ impl<M: Model> Summand for Points<M> {
 
 impl<M: Model> ConstantTimeEq for Point<M> {
     fn ct_eq(&self, other: &Self) -> Choice {
-        (self.x * other.z).equals(&(other.x * self.z)) & (self.y * other.z).equals(&(other.y * self.z))
+        let is_point = |point: &Self| !(point.y.equals(&Ring::nought()) & point.is_infinity());
+        let same_ratios =
+            (self.x * other.z).equals(&(other.x * self.z)) & (self.y * other.z).equals(&(other.y * self.z));
+        same_ratios & is_point(self) & is_point(other)
     }
 }
 

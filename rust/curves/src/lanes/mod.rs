@@ -13,7 +13,7 @@ use crate::simd::Lanes;
 pub trait Batch: Ring {
     type Element: Ring;
 
-    /// Puts one element in each lane. Every value of the result is within 1.3p of zero.
+    /// Puts one element in each lane. Every value of the result is within 1.5p of zero.
     fn gather(elements: [&Self::Element; 4]) -> Self;
 
     /// Takes the element out of each lane. The values may be of any allowed size, and the results are below p.

@@ -1,15 +1,16 @@
-//! Four elements of Fp, as signed 28-bit limbs in Montgomery form with R = 2³⁹² on BLS12-381 and 2²⁸⁰ on BN254.
+//! Four elements of Fp, as signed 28-bit limbs in Montgomery form. R is 2²⁸ to the number of limbs, and above 2¹¹·p.
 //!
 //! Every [`Quad`] keeps to two bounds, which make its arithmetic exact.
 //!
 //! - **Each limb is at most 2²⁸ + 8 in size.** Every sum ends with a carry, which leaves each limb but the top between
 //!   −8 and 2²⁸ + 8. Only [`Batch::rearranged`] negates a limb without one.
-//! - **Each value is at most 600p in size.** A sum or a difference is never reduced, so its size is up to the sum of
-//!   its operands' sizes. Values stay small as long as each loop has a multiplication or a [`Batch::shrunk`] on every
-//!   path. The formulas here reach about 200p on BLS12-381, and 480p on BN254.
+//! - **Each value is at most 2¹⁵·p in size, with a top limb below 2²⁶.** The second is the nearer limit only on
+//!   BLS12-381, where it is about 630p. A sum or a difference is never reduced, so its size is up to the sum of its
+//!   operands' sizes. Values stay small as long as each loop has a multiplication or a [`Batch::shrunk`] on every path.
+//!   The formulas here reach about 200p on BLS12-381. They reach thousands of times p on BN446, whose 3b is 771.
 //!
-//! Debug builds check that a carried top limb is below 2²⁶ in size. That is about 630p on BLS12-381. On BN254 it is
-//! millions of times p, and the nearer limit is the 2¹⁵·p that [`Batch::shrunk`] takes, which they check too.
+//! From these two, `build/lane_bounds.rs` proves all that the kernels need, for each modulus. Debug builds check each
+//! carried top limb, and the multiple of p that [`Batch::shrunk`] takes away.
 
 use core::mem::MaybeUninit;
 
@@ -32,32 +33,32 @@ pub trait LaneKernels: Copy + 'static {
     const FROM_WORDS: Self::Limbs;
     /// The factor that takes ours to arkworks'.
     const TO_WORDS: Self::Limbs;
-    /// 2³²/p, with p counted in units of the top limb. A top limb times this, over 2³², estimates the value over p.
+    /// How many terms of a sum in Fp2 can share one reduction: 3 or 4.
+    const MOST_TERMS: usize;
+    /// A value's estimate is its top limb and this many bits of the next. Some moduli do not reach the top limb.
+    const ESTIMATE_BITS: u32;
+    /// 2³²/p, with p counted in an estimate's units. An estimate times this, over 2³², is about the value over p.
     const RECIPROCAL: i32;
 
     /// Builds a value limb by limb, unrolled and in place, since V8 calls out of WebAssembly to copy or fill memory.
     fn limbs(limb: impl FnMut(usize) -> Lanes) -> Self::Limbs;
-    /// Writes the columns of a·b, with no carry. Each limb must be at most 2²⁸ + 8 in size. A column has at most 14
-    /// terms, so it ends below 14.001 · 2⁵⁶ in size.
+    /// Writes the columns of a·b, with no carry.
     fn product<'t>(
         a: &Self::Limbs,
         b: &Self::Limbs,
         place: &'t mut MaybeUninit<Self::Columns>,
     ) -> &'t mut Self::Columns;
-    /// Writes the columns of a², with the same bounds before and after as [`Self::product`].
+    /// Writes the columns of a².
     fn square<'t>(a: &Self::Limbs, place: &'t mut MaybeUninit<Self::Columns>) -> &'t mut Self::Columns;
-    /// Adds the columns of a·b to `sum`. The limbs are bounded as for [`Self::product`], and each column grows by less
-    /// than 14.001 · 2⁵⁶ in size.
+    /// Adds the columns of a·b to `sum`.
     fn add_product(a: &Self::Limbs, b: &Self::Limbs, sum: &mut Self::Columns);
     /// Divides the value t of the columns by R, modulo p.
     ///
-    /// The columns may hold at most eight products. The reduction adds less than 15 · 2⁵⁶ to each, so that they stay
-    /// below (8 · 14.001 + 15) · 2⁵⁶ < 2⁶³ in size.
+    /// The columns may hold six products, or [`Self::MOST_TERMS`] terms in Fp2, and still fit 64 signed bits.
     ///
-    /// Each limb of the result but the top is from 0 to 2²⁸ − 1. Its value is t/R plus between −0.001p and p on
-    /// BLS12-381, and t/R plus between 0 and 1.29p on BN254. R/p is above 2,500 on the first and 88 million on the
-    /// second. So products of values up to a·p and b·p in size reduce to within (1 + Σab/2,500)·p of zero on
-    /// BLS12-381. On BN254 they reduce to within (1.29 + Σab/88,000,000)·p.
+    /// Each limb of the result but the top is from 0 to 2²⁸ − 1. Its value is t/R plus between −p/2 and 3p/2, or on
+    /// BLS12-381 between −0.001p and p. So products of values up to a·p and b·p in size reduce to within
+    /// (1 + Σab/2,500)·p of zero there. On the other curves R/p is above 2²⁶.
     fn reduce(columns: &Self::Columns) -> Self::Limbs;
 }
 
@@ -67,7 +68,7 @@ pub struct Quad<F: Prime<Kernels: LaneKernels>>(<F::Kernels as LaneKernels>::Lim
 
 type Columns<F> = <<F as Prime>::Kernels as LaneKernels>::Columns;
 
-/// A sum of at most eight products, before its reduction. It borrows its columns, so that they are never copied.
+/// A sum of products, before its reduction. It borrows its columns, so that they are never copied.
 pub struct Unreduced<'place, F: Prime<Kernels: LaneKernels>>(&'place mut Columns<F>);
 
 impl<F: Prime<Kernels: LaneKernels>> Unreduced<'_, F> {
@@ -77,7 +78,7 @@ impl<F: Prime<Kernels: LaneKernels>> Unreduced<'_, F> {
     }
 
     /// Karatsuba's last step in Fp2: (a, b, c) becomes (a − b, b, c − a − b), column by column and with no carry.
-    /// The caller sees to it that the first and the last stay within the size of eight products.
+    /// The caller sees to it that the first and the last stay within what [`LaneKernels::reduce`] takes.
     #[inline(never)]
     pub fn separate(reals: &mut Self, imaginaries: &Self, mixed: &mut Self) {
         for ((a, b), c) in reals.0.as_mut().iter_mut().zip(imaginaries.0.as_ref()).zip(mixed.0.as_mut()) {
@@ -200,7 +201,10 @@ impl<F: Prime<Kernels: LaneKernels>> Batch for Quad<F> {
                 for (index, limb) in positive.0.as_ref().iter().enumerate() {
                     carry += limb.to_array()[lane];
                     let (word, bit, digit) = (index * WIDTH / 64, index * WIDTH % 64, (carry & MASK) as u64);
-                    words[word] |= digit << bit;
+                    // A top limb that lies past the words is zero here.
+                    if word < words.len() {
+                        words[word] |= digit << bit;
+                    }
                     if bit + WIDTH > 64 && word + 1 < words.len() {
                         words[word + 1] |= digit >> (64 - bit);
                     }
@@ -210,11 +214,16 @@ impl<F: Prime<Kernels: LaneKernels>> Batch for Quad<F> {
         })
     }
 
-    /// Subtracts the multiple of p that the top limb estimates. Each value must be below 2¹⁵·p in size, with a top limb
+    /// Subtracts the multiple of p that the top limbs estimate. Each value must be below 2¹⁵·p in size, with a top limb
     /// below 2²⁶. It ends carried, and within 1.5p of zero.
     #[inline(never)]
     fn shrunk(&self) -> Self {
-        let quotient = (self.limb(Self::TOP).mul_wide(Lanes::splat(F::Kernels::RECIPROCAL)) >> 32).narrow();
+        let bits = F::Kernels::ESTIMATE_BITS;
+        let mut estimate = self.limb(Self::TOP);
+        if bits > 0 {
+            estimate = (estimate << bits) + (self.limb(Self::TOP - 1) >> (WIDTH as u32 - bits));
+        }
+        let quotient = (estimate.mul_wide(Lanes::splat(F::Kernels::RECIPROCAL)) >> 32).narrow();
         debug_assert!(quotient.to_array().iter().all(|quotient| quotient.abs() < 1 << 15));
         let mut borrow = Lanes::splat(0);
         Self::carried(

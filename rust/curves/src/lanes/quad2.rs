@@ -25,14 +25,18 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Clone for Quad2<P> {
 impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
     /// Σ aᵢ·bᵢ for at most four terms, by Karatsuba, with two reductions in all.
     ///
-    /// A reduction takes columns of the size of eight products. Each term adds c − a − b to the imaginary part, which
+    /// A reduction takes columns of the size of six products. Each term adds c − a − b to the imaginary part, which
     /// may be of the size of three, so any two terms fit. With three or four terms, no operand may have been negated
     /// without a carry. Then a, b and c are all but non-negative, and a term adds the size of only two products.
+    /// The longest fields have no room for a fourth term, which takes reductions of its own there.
     ///
     /// Each part of the result is bounded as [`LaneKernels::reduce`] says, with two products for each term.
     #[inline(never)]
     pub fn sum_of_products(first: (&Self, &Self), others: &[(&Self, &Self)]) -> Self {
         debug_assert!(others.len() < 4);
+        if let (true, [second, third, fourth]) = (<P::Fp as Prime>::Kernels::MOST_TERMS < 4, others) {
+            return Self::sum_of_products(first, &[*second, *third]).plus(&Self::sum_of_products(*fourth, &[]));
+        }
         let both = |value: &Self| value.real.plus(&value.imaginary);
         let mut places = (MaybeUninit::uninit(), MaybeUninit::uninit(), MaybeUninit::uninit());
         let (a, b) = first;

@@ -1,11 +1,11 @@
 //! The fast field, alone and in lanes, against stock arkworks.
 
 use abke_wire::Rng;
-use ark_ff::{Field, PrimeField};
+use ark_ff::{Field, Fp2, Fp2Config, PrimeField};
 
 use super::{convert, random};
 use crate::field::{Coordinate, Prime, Ring, invert_all};
-use crate::lanes::{Batch, LaneKernels, Quad};
+use crate::lanes::{Batch, LaneKernels, Quad, Quad2};
 
 /// Values whose Montgomery words or limbs are all ones or all zeros, then random ones.
 fn samples<F: Field>(rng: &mut Rng) -> Vec<F> {
@@ -72,6 +72,15 @@ pub fn compare_shrunk<Ours: Prime<Kernels: LaneKernels>>(rng: &mut Rng) {
     for values in samples::<Ours>(rng).array_windows::<4>() {
         let actual = (0..20).fold(Quad::gather(values.each_ref()), |quad, _| grown(&quad).shrunk());
         assert_eq!(actual.scatter(), values.map(|value| (0..20).fold(value, |value, _| grown(&value))));
+    }
+}
+
+/// Four terms in Fp2 fill the columns most.
+pub fn compare_sums<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>>(rng: &mut Rng) {
+    for values in samples::<Fp2<P>>(rng).array_windows::<4>() {
+        let quad = Quad2::gather(values.each_ref());
+        let sum = Quad2::sum_of_products((&quad, &quad), &[(&quad, &quad); 3]);
+        assert_eq!(sum.scatter(), values.map(|value| value.square().scaled::<4>()));
     }
 }
 

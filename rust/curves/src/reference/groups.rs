@@ -39,7 +39,9 @@ where
     let [p, q] = [(); 2].map(|()| generator * random::<S::ScalarField>(rng));
     let special_points = [p, p, -p, Projective::ZERO, q, q * lambda::<S>(), generator];
     let special_scalars = edge_scalars(lambda::<S>());
-    for length in (0..=9).chain([69]) {
+    // Stock arkworks is slow on the longer orders, and how a batch is cut up does not depend on the curve.
+    let is_long = S::ScalarField::MODULUS_BIT_SIZE > 256;
+    for length in if is_long { vec![1, 3, special_scalars.len()] } else { (0..=9).chain([69]).collect() } {
         let points: Vec<_> = special_points.iter().cycle().skip(length).take(length).copied().collect();
         let edges: Vec<_> = special_scalars.iter().cycle().skip(length).take(length).copied().collect();
         compare_batch::<M, S>(&points, &edges, [p, q], rng);
@@ -52,6 +54,7 @@ where
     }
     refuse_invalid_points::<M, S>(rng);
     refuse_invalid_uncompressed::<M, S>();
+    refuse_failed_sums::<M, S>();
 
     let hashed = Point::<M>::hash(&[b"", b"a", b"b", b"c", b"d"], b"domain");
     assert_eq!(hashed[4], Point::<M>::hash(&[b"d"], b"domain")[0]);
@@ -118,7 +121,38 @@ pub fn strays<S: SWCurveConfig>() -> Vec<Projective<S>> {
         let outside = times(&stray, S::ScalarField::MODULUS.as_ref());
         [stray.into(), outside, outside + Projective::generator()]
     };
-    on_curve.take(3).filter(|_| S::COFACTOR != [1]).flat_map(variants).collect()
+    let strays = on_curve.take(3).filter(|_| S::COFACTOR != [1]).flat_map(variants);
+    strays.chain(small_points::<S>().into_iter().flat_map(|small| [small, small + Projective::generator()])).collect()
+}
+
+/// Every point of order 2, 3 or 6 on y² = x³ + 1, and none on any other curve.
+fn small_points<S: SWCurveConfig>() -> Vec<Projective<S>> {
+    if S::COEFF_B != S::BaseField::ONE {
+        return Vec::new();
+    }
+    let cube_root = (S::BaseField::from(-3).sqrt().unwrap() - S::BaseField::ONE) / S::BaseField::from(2);
+    let even = [S::BaseField::ONE, cube_root, cube_root.square()].map(|root| Affine::new_unchecked(-root, 0.into()));
+    let third = Projective::from(Affine::<S>::new_unchecked(0.into(), 1.into()));
+    let sums = even.into_iter().flat_map(|even| [even.into(), third + even, -third + even]);
+    sums.chain([third, -third]).collect()
+}
+
+/// A sum of two points that differ by one of order 2 is no point. It must equal nothing, and pass no check.
+fn refuse_failed_sums<M: Model, S: SWCurveConfig>()
+where
+    Point<M>: Group<Scalar = Exponent<M::Order>>,
+{
+    let generator = Projective::<S>::generator();
+    for even in small_points::<S>().into_iter().filter(|small| small.double().is_zero()) {
+        let failed = lift::<M, S>(&generator) + lift(&(generator + even));
+        for failed in [failed, M::clear_cofactor(vec![failed])[0], failed * Exponent(3_u8.into())] {
+            for other in [failed, Point::identity(), Point::generator()] {
+                assert!(failed != other && other != failed);
+            }
+            assert!(!M::all_in_group(&[failed]));
+            assert_eq!(Point::<M>::decode(&Point::encode(&[failed])).unwrap_err().code, Code::Malformed);
+        }
+    }
 }
 
 fn refuse_invalid_uncompressed<M: Model, S: SWCurveConfig>()

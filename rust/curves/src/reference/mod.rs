@@ -20,7 +20,7 @@ use crate::scalar::Exponent;
 pub use self::workloads::Workload;
 pub use crate::group::hash::expand_message;
 
-/// A curve that stock arkworks has too.
+/// A curve, beside its plain definition in stock arkworks.
 pub trait Compared {
     /// Compares `"fields"`, `"g1"`, `"combs"`, `"g2"`, `"pairings"` or `"target"`.
     fn compare(name: &str, rng: &mut Rng);
@@ -48,6 +48,7 @@ macro_rules! compared {
                             fields::compare_coordinates::<<Self as Engine>::Fq, stock::Fq>(rng);
                             fields::compare_shrunk::<<Self as Engine>::Fq>(rng);
                             fields::compare_coordinates::<Fq2<Self>, stock::Fq2>(rng);
+                            fields::compare_sums::<<Self as Engine>::Fq2Config>(rng);
                         }
                         "g1" => groups::compare::<G1Model, stock::g1::Config>(rng),
                         "combs" => combs::compare::<Self, G1Model, stock::g1::Config>(rng),
@@ -80,6 +81,9 @@ macro_rules! compared {
 
 compared!("bls12-381", bls12_381, Bls12_381);
 compared!("bn254", bn254, Bn254);
+compared!("bls12-446", bls12_446, Bls12_446);
+compared!("bn446", bn446, Bn446);
+compared!("bn382", bn382, Bn382);
 
 type Order<E> = <<E as Engine>::G1Model as Model>::Order;
 

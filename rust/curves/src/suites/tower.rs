@@ -3,7 +3,7 @@
 /// Defines `Fq`, `Fr`, `Fq2` and the tower's configurations from the stock crate `$stock`, with `lift` and `lift2`,
 /// which carry a stock constant over. The caller defines `times_xi`, on real and imaginary parts.
 macro_rules! tower {
-    ($stock:ident, $words:literal, $generated:literal) => {
+    ($stock:ident, $words:literal, $scalar_words:literal, $generated:literal) => {
         #[allow(clippy::all, unused, unsafe_code)]
         mod generated {
             use core::mem::MaybeUninit;
@@ -17,7 +17,7 @@ macro_rules! tower {
         }
 
         pub type Fq = crate::field::FastFp<$stock::FqConfig, generated::FqKernels, $words>;
-        pub type Fr = crate::field::FastFp<$stock::FrConfig, generated::FrKernels, 4>;
+        pub type Fr = crate::field::FastFp<$stock::FrConfig, generated::FrKernels, $scalar_words>;
         pub type Fq2 = ark_ff::Fp2<Fq2Config>;
 
         const fn lift(value: $stock::Fq) -> Fq {
@@ -109,4 +109,16 @@ macro_rules! stock_curve {
     };
 }
 
-pub(super) use {stock_curve, tower};
+/// Defines the module `stock` for a curve that arkworks has no crate for, from `build/stock.rs`.
+#[allow(unused_macros)]
+macro_rules! generated_stock {
+    ($generated:literal) => {
+        #[allow(clippy::all, unused, unexpected_cfgs)]
+        pub(crate) mod stock {
+            include!(concat!(env!("OUT_DIR"), $generated));
+        }
+    };
+}
+
+#[allow(unused_imports)]
+pub(super) use {generated_stock, stock_curve, tower};
