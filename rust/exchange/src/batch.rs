@@ -86,3 +86,25 @@ pub(crate) fn are_distinct<G: Group>(points: &[G]) -> bool {
 pub(crate) fn all_equal<T: subtle::ConstantTimeEq>(left: &[T], right: &[T]) -> bool {
     subtle::ConstantTimeEq::ct_eq(left, right).into()
 }
+
+/// [`all_equal`] for megabytes. It makes one [`Choice`] in all, where that makes one for each byte.
+pub(crate) fn all_bytes_equal(left: &[u8], right: &[u8]) -> bool {
+    let ((left_words, left_rest), (right_words, right_rest)) = (left.as_chunks(), right.as_chunks());
+    let mut difference = 0;
+    for (left, right) in left_words.iter().zip(right_words) {
+        difference |= u64::from_le_bytes(*left) ^ u64::from_le_bytes(*right);
+    }
+    (left.len() == right.len()) & all_equal(&[difference], &[0]) & all_equal(left_rest, right_rest)
+}
+
+#[test]
+fn a_change_to_any_byte_or_to_the_length_is_seen() {
+    let bytes: Vec<u8> = (0..21).collect();
+    assert!(all_bytes_equal(&bytes, &bytes));
+    for at in 0..bytes.len() {
+        let mut changed = bytes.clone();
+        changed[at] ^= 0x80;
+        assert!(!all_bytes_equal(&bytes, &changed) && !all_bytes_equal(&bytes, &bytes[..at]));
+    }
+    assert!(!all_bytes_equal(&[0; 8], &[0; 16]));
+}

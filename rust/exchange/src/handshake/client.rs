@@ -10,7 +10,7 @@ use super::challenge::{self, Evaluation, Garbled, Seed};
 use super::conversation::{Conversation, Step, sealed_length};
 use super::{Flight, Offer, Selection, SessionSecrets, Version, blame_peer, key_form, offer, v1, v2};
 use crate::ase::{Ase, Key, Shared};
-use crate::batch::all_equal;
+use crate::batch::all_bytes_equal;
 use crate::identity::Signature;
 use crate::limits::{LISTS_IN_AN_OFFER, OFFER_BYTES, REVOCATION_LIST_BYTES};
 use crate::pseudonym::Showing;
@@ -172,7 +172,7 @@ impl<A: Ase> Evaluated<A> {
         }
         let honest =
             Zeroizing::new(garbled.challenge(conversation.version, program, &self.transcript, &encapsulations));
-        if !all_equal(&honest, &self.challenge) {
+        if !all_bytes_equal(&honest, &self.challenge) {
             let message = "The server's challenge was not the one for the policy that it showed. Nothing was revealed";
             return Err(Code::PeerMisbehaved.error(message));
         }
