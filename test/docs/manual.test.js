@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { brokenLinks } from "../support/links.js";
 import { node, root, workingFiles } from "../support/programs.js";
 
 const read = (file) => readFileSync(join(root, file), "utf8");
-const withoutBlocks = (markdown) => markdown.replace(/^ *```[\s\S]*?^ *```/gm, "");
 
 describe("the README's code", () => {
   const blocks = Array.from(read("README.md").matchAll(/^```js\n([\s\S]*?)^```/gm), ([, code]) => code);
@@ -19,34 +19,15 @@ describe("the README's code", () => {
   );
 });
 
-/** The anchors that GitHub makes for a page's headings. */
-function anchorsOf(file) {
-  return Array.from(withoutBlocks(read(file)).matchAll(/^#+ (.*)/gm), ([, heading]) =>
-    heading
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N} _-]/gu, "")
-      .replaceAll(" ", "-"),
-  );
-}
-
-function brokenLinksIn(file) {
-  const prose = withoutBlocks(read(file)).replace(/`[^`\n]*`/g, "");
-  const links = Array.from(
-    prose.matchAll(/\]\(([^)\s]+)|\b(?:src|srcset|href)="([^"]+)"/g),
-    (match) => match[1] ?? match[2],
-  );
-  return links.filter((link) => {
-    if (/^[a-z]+:/.test(link)) return false;
-    const [path, anchor] = link.split("#");
-    const target = path ? join(dirname(file), path) : file;
-    return !existsSync(join(root, target)) || (anchor && target.endsWith(".md") && !anchorsOf(target).includes(anchor));
-  });
-}
-
 test("every relative link in the Markdown files leads somewhere", () => {
-  const files = workingFiles().filter((file) => file.endsWith(".md"));
-  expect(files).toContain("README.md");
-  expect(files.flatMap((file) => brokenLinksIn(file).map((link) => `${file}: ${link}`))).toEqual([]);
+  expect(workingFiles()).toContain("README.md");
+  expect(brokenLinks(root, workingFiles())).toEqual([]);
+});
+
+test("the README lists every page of the manual", () => {
+  const pages = workingFiles("docs").filter((file) => /^docs\/(tutorials\/)?[^/]+\.md$/.test(file));
+  expect(pages).toContain("docs/api.md");
+  expect(pages.filter((page) => !read("README.md").includes(`](${page}) |`))).toEqual([]);
 });
 
 test("every source path in CONTRIBUTING.md exists", () => {

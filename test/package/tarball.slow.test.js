@@ -7,6 +7,7 @@ import { Authority } from "abke/abe";
 import { createServer } from "abke/server";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { launchBrowser } from "../support/browser.js";
+import { brokenLinks } from "../support/links.js";
 import { node, root, run, tool, workingFiles } from "../support/programs.js";
 import { lacks } from "../support/requirements.js";
 import { esbuild, esbuildOneFile, plainScript, viteBuild, viteDev, webpack } from "./bundlers.js";
@@ -38,13 +39,18 @@ beforeAll(async () => {
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 describe("the tarball", () => {
-  test("holds the built code, the manual and the licences, and nothing else", () => {
-    const wanted = /^(dist\/.+\.(js|d\.ts)|docs\/.+\.md|README\.md|SECURITY\.md|LICENSE-(MIT|APACHE)|package\.json)$/;
+  test("holds the built code, the manual, the examples and the licences, and nothing else", () => {
+    const wanted =
+      /^(dist\/.+\.(js|d\.ts)|docs\/.+\.(md|svg|png)|examples\/.+\.(md|jsx?|html)|(README|CHANGELOG|CONTRIBUTING|SECURITY)\.md|LICENSE-(MIT|APACHE)|package\.json)$/;
     expect(installedFiles().filter((file) => !wanted.test(file))).toEqual([]);
     expect(installedFiles()).toEqual(expect.arrayContaining(["README.md", "LICENSE-MIT", "docs/api.md"]));
   });
 
   test("is at most 7 MB", () => expect(statSync(tarball).size).toBeLessThanOrEqual(7_000_000));
+
+  test("has all that its Markdown links to", () => {
+    expect(brokenLinks(installed, installedFiles())).toEqual([]);
+  });
 
   test("names no path of the machine that built it, in its WebAssembly either", () => {
     const leaks = installedFiles().filter((file) => {
