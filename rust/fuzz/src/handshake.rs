@@ -2,7 +2,7 @@
 //!
 //! The first byte of the input picks the scheme, the version and the message, and the rest replaces it. Both sides are
 //! seeded, so the recording fits, and the meddler can repeat their key agreement. It does that with abke-exchange's own
-//! source, which is private there: this way the crate that ships has no hook.
+//! source, which is private there.
 
 #[path = "../../exchange/src/handshake/agreement.rs"]
 #[allow(dead_code)]

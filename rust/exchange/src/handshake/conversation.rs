@@ -72,7 +72,7 @@ pub(super) const fn sealed_length(body: usize) -> usize {
 }
 
 /// One direction's key, and how many messages it has protected.
-#[cfg_attr(test, derive(Clone))]
+#[cfg_attr(any(test, feature = "fuzzing"), derive(Clone))]
 #[derive(Default)]
 struct Direction {
     key: Zeroizing<[u8; 32]>,
@@ -89,7 +89,7 @@ impl Direction {
     }
 }
 
-#[cfg_attr(test, derive(Clone))]
+#[cfg_attr(any(test, feature = "fuzzing"), derive(Clone))]
 pub(super) struct Conversation {
     pub(super) version: Version,
     /// What the key message has claimed.

@@ -171,6 +171,7 @@ pub async fn verify<C: Curve>(logins: Vec<Presented<C>>, rng: &mut Rng) -> Vec<R
 pub struct Certified<C: Curve>(pub(super) Presented<C>);
 
 /// The challenge is sent.
+#[cfg_attr(feature = "fuzzing", derive(Clone))]
 pub enum Challenged {
     /// Version 1 waits for a commitment.
     V1(v1::ExpectCommit),

@@ -64,6 +64,7 @@ impl ExpectAccept {
 }
 
 /// The server has sent its challenge.
+#[cfg_attr(feature = "fuzzing", derive(Clone))]
 pub struct ExpectCommit {
     pub(super) conversation: Conversation,
     seed: Zeroizing<[u8; 32]>,

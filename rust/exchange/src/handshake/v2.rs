@@ -29,6 +29,7 @@ pub(super) async fn finish<A: Ase>(evaluated: Evaluated<A>, sealed: &Seed) -> Re
 }
 
 /// The server has sent its challenge.
+#[cfg_attr(feature = "fuzzing", derive(Clone))]
 pub struct ExpectFinish {
     pub(super) conversation: Conversation,
     expected: Zeroizing<Digest>,

@@ -1,5 +1,6 @@
 //! The real client and the real server, each with seeded coins of its own, so that either can be run again alone.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use abke_exchange::ase::Ase;
@@ -31,6 +32,8 @@ pub struct Site<A: Ase> {
     credential: Rc<Credential<A>>,
     membership: Membership,
     compiler: Compiler,
+    /// The recorded hello and key, and the server after them, which takes hundreds of times longer to make than to copy.
+    challenged: OnceCell<([Vec<u8>; 2], Challenged)>,
 }
 
 impl<A: Ase> Site<A> {
@@ -53,7 +56,7 @@ impl<A: Ase> Site<A> {
             membership.lists.push(Rc::new(issuer.revocation_list(&[7, 70_000], today).unwrap()));
             membership.pseudonym = Some(Scope::new("gov", "https://chat.example", "poll 7").unwrap());
         }
-        Self { version, credential, membership, compiler: Compiler::new(1 << 24) }
+        Self { version, credential, membership, compiler: Compiler::new(1 << 24), challenged: OnceCell::new() }
     }
 
     async fn offer(&self, hello: &[u8]) -> Result<(ExpectKey<A::Curve>, Flight)> {
@@ -90,6 +93,7 @@ impl<A: Ase> Site<A> {
         let (server, offer) = self.offer(&hello.message).await?;
         let (client, key) = self.key(&offer.message).await?;
         let (server, challenge) = self.challenge(server, &key.message).await?;
+        self.challenged.get_or_init(|| ([hello.message.clone(), key.message.clone()], server.clone()));
         let ending = match (client.answer(&challenge.message, &mut rng("nonce")).await?, server) {
             (Answer::Commit(client, commit), Challenged::V1(server)) => {
                 let (server, open) = server.open(&commit.message)?;
@@ -112,8 +116,11 @@ impl<A: Ase> Site<A> {
     }
 
     async fn server(&self, messages: &[Vec<u8>]) -> Result<()> {
-        let (server, _) = self.offer(&messages[0]).await?;
-        match self.challenge(server, &messages[2]).await?.0 {
+        let server = match self.challenged.get() {
+            Some(([hello, key], server)) if (hello, key) == (&messages[0], &messages[2]) => server.clone(),
+            _ => self.challenge(self.offer(&messages[0]).await?.0, &messages[2]).await?.0,
+        };
+        match server {
             Challenged::V1(server) => server.open(&messages[4])?.0.accept(&messages[6]).map(drop),
             Challenged::V2(server) => server.accept(&messages[4]).map(drop),
         }
