@@ -115,6 +115,7 @@ test("bad settings are refused before the server listens, and a function's reach
     [[gov, uni], { pseudonym: true }, "{ issuer }"],
     [[gov], { pseudonym: { issuer: "uni" } }, "not one of"],
     [[gov], { pseudonym: true, audience }, "{ site }"],
+    [[gov], { pseudonym: { site: "https://c.example" }, audience }, "No client would accept"],
     ...["a.example", "https://a.example/forum", 7].map((site) => [[gov], { pseudonym: { site } }, "pseudonym.site"]),
     ...["poll\n7", "poll\u200b", 7, null].map((topic) => [[gov], { pseudonym: { topic } }, "topic"]),
     ...["poll", 1, null, []].map((pseudonym) => [[gov], { pseudonym }, "pseudonym must be"]),

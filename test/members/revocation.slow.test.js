@@ -125,8 +125,15 @@ describe("a server keeps its list", () => {
     await expectFailure(serveMembers([next], { revocations: [held] }), "WRONG_AUTHORITY", next.publicKey.id);
   });
 
-  test("and never sees one that is unsorted or too long", async () => {
+  test("and never sees one that is unsorted, too long or impossibly dated", async () => {
     const list = await gov.revocationList([0, 1]);
+    for (const lapsesAt of [0n, 2n ** 53n]) {
+      await expectFailure(
+        forge(list, (bytes) => bytes.writeBigUInt64BE(lapsesAt, MADE_AT + 8)),
+        "MALFORMED",
+        "times",
+      );
+    }
     await expectFailure(
       forge(list, (bytes) => bytes.writeUInt8(0xff, CODED + 2)),
       "MALFORMED",
@@ -146,6 +153,11 @@ describe("a server keeps its list", () => {
     await server.setRevocations([older]);
     await server.setIssuers([gov.publicKey]);
     expect(await visit(server.url, [thief])).toBe("REVOKED");
+
+    await server.setIssuers([plain.publicKey]);
+    await server.setRevocations([await listOf(jo), await forge(older, postdate)]);
+    await server.setIssuers([gov.publicKey]);
+    expect(await visit(server.url, [jo])).toBe("REVOKED");
   });
 });
 
@@ -162,6 +174,14 @@ test("a forged list that came before its key displaces and blocks nothing", asyn
     }
     expect(await visit(server.url, [thief])).toBe("REVOKED");
   }
+});
+
+test("a lapsed list of a key that the server lacks does not hold up the others", async () => {
+  const server = await serveMembers([gov], { revocations: [await gov.revocationList([])] });
+  const stray = await next.revocationList([], { validFor: 1 });
+  await until(() => Date.now() > stray.lapsesAt);
+  await server.setRevocations([stray, await listOf(thief)]);
+  expect(await visit(server.url, [thief])).toBe("REVOKED");
 });
 
 test("a key whose list has lapsed is left out, and the operator hears of it", async () => {

@@ -6,7 +6,7 @@ import { ed25519 } from "@noble/curves/ed25519.js";
 import { Credential, HolderSecret, Issuer, IssuerPublicKey, RevocationList } from "abke";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { expectFailure, handshake } from "../login/support.js";
-import { hash } from "./support.js";
+import { hash, tampered } from "./support.js";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/members/${name}`, import.meta.url));
 const bodyOf = (object) => Buffer.from(object.toBytes().subarray(9, -16));
@@ -44,6 +44,18 @@ test("the fixtures of blind issuance still fit together, and bind the same ids",
   expect(Buffer.from((await issuer.complete(fixture("request.bin"))).response)).toEqual(fixture("response.bin"));
   expect(calls).toEqual(JSON.parse(fixture("ledger.json")));
   expect(calls[2][0]).toBe(hash("abke v2 subject binding", ["gov", "DE/1234567"]).toString("hex"));
+});
+
+test("a key whose flags fit neither its version nor its scheme is refused", async () => {
+  for (const [scheme, flags] of [
+    ["elh", [0, 0]],
+    ["ibe", [1, 1]],
+  ]) {
+    const issuer = await Issuer.from(fixture(`issuer-${scheme}.txt`));
+    const listKey = ed25519.getPublicKey(hash("abke v2 list key", [bodyOf(issuer).subarray(-32)]));
+    const changed = tampered(issuer.publicKey, (bytes) => bytes.set(flags, bytes.indexOf(listKey) - 2));
+    await expectFailure(IssuerPublicKey.from(changed), "MALFORMED", "flags");
+  }
 });
 
 test("a pseudonym is the one that the format defines", async () => {

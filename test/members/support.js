@@ -52,9 +52,9 @@ export async function visit(url, credentials, options) {
   }
 }
 
-/** A list's bytes with a change, under a checksum that is right again, as a forger would make them. */
-export function tampered(list, change) {
-  const contents = list.toBytes().slice(0, -16);
+/** A stored object's bytes with a change, under a checksum that is right again, as a forger would make them. */
+export function tampered(stored, change) {
+  const contents = stored.toBytes().slice(0, -16);
   change(Buffer.from(contents.buffer));
   return Buffer.concat([contents, hash("abke v1 checksum", [contents], 16)]);
 }

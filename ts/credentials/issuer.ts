@@ -166,7 +166,7 @@ export class Issuer<S extends Schema = Schema> extends Stored {
 
   /**
    * Checks a holder's request and signs it. An offer is signed once. If the ledger fails, nothing is signed, and this
-   * process takes the same request again.
+   * process takes the same request again, unless the ledger stored a claim and failed to say so.
    *
    * @example
    * const { response, revocationId } = await issuer.complete(request.body);

@@ -5,6 +5,7 @@ import type { IssuerPublicKey } from "../../credentials/issuer-public-key.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { checkOptions } from "../../engine/options.js";
 import type { PseudonymRequest } from "../../login/handshake.js";
+import type { Audiences } from "./audience.js";
 
 /**
  * Which pseudonym a server asks for. `true` stands for `{}`, and `false` asks for none.
@@ -23,12 +24,14 @@ export type PseudonymChoice =
       site?: string;
     };
 
-function siteOption(site: unknown): string {
+function siteOption(site: unknown, audiences: Audiences): string {
   const advice = 'pseudonym.site must be an origin with no path, such as "https://forum.example"';
   if (typeof site !== "string" || !/^(http|ws)s?:/i.test(site) || !URL.canParse(site)) throw invalidArgument(advice);
   const url = socketUrl(site, "pseudonym.site");
   if (url.href !== `${url.origin}/`) throw invalidArgument(advice);
-  return siteOf(url.origin);
+  const origin = siteOf(url.origin);
+  if (!audiences.given.length || audiences.allowsOrigin(origin)) return origin;
+  throw invalidArgument(`No client would accept pseudonym.site ${origin}. It must be an audience, or one of origins`);
 }
 
 /** A visitor would have one pseudonym for each choice, so neither the issuer nor the site is theirs to pick. */
@@ -38,11 +41,12 @@ function theOnly(candidates: readonly string[], option: string, counted: string)
   throw invalidArgument(`With several ${counted}, say which one pseudonyms are for: pseudonym: { ${option} }`);
 }
 
-/** `origins` are those that the site may default to. The handshake checks the topic, and the issuer's keys. */
+/** With no audience, the site defaults to the origin of `address`. The handshake checks the topic, and the issuer's keys. */
 export function pseudonymRequest(
   choice: PseudonymChoice,
   issuers: readonly IssuerPublicKey[],
-  origins: readonly string[],
+  audiences: Audiences,
+  address: string,
 ): PseudonymRequest | undefined {
   if (choice === false) return undefined;
   if (choice !== true && Object.prototype.toString.call(choice) !== "[object Object]") {
@@ -59,7 +63,10 @@ export function pseudonymRequest(
   if (issuer !== undefined && typeof issuer !== "string")
     throw invalidArgument("pseudonym.issuer must be an issuer's name");
   return {
-    site: site === undefined ? theOnly(origins.map(siteOf), "site", "audiences") : siteOption(site),
+    site:
+      site === undefined
+        ? theOnly((audiences.given.length ? audiences.given : [address]).map(siteOf), "site", "audiences")
+        : siteOption(site, audiences),
     topic,
     issuer:
       issuer ??

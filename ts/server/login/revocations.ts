@@ -13,6 +13,7 @@ const REMINDER_MS = 60_000;
 
 const fingerprint = (list: RevocationList): string => createHash("sha256").update(bytesOf(list)).digest("hex");
 const isCurrent = (list: RevocationList): boolean => Date.now() < list.lapsesAt;
+const isAhead = (list: RevocationList): boolean => list.madeAt > Date.now() + MAX_LIST_LEAD_MS;
 const oldestFirst = (a: RevocationList, b: RevocationList): number => a.madeAt - b.madeAt;
 const timeOf = (ms: number): string => new Date(ms).toISOString();
 
@@ -21,7 +22,7 @@ function checkTimes(list: RevocationList): void {
   if (!isCurrent(list)) {
     throw new AbkeError("EXPIRED", `${subject} lapsed at ${timeOf(list.lapsesAt)}. Get a new one from the issuer`);
   }
-  if (list.madeAt > Date.now() + MAX_LIST_LEAD_MS) {
+  if (isAhead(list)) {
     throw invalidArgument(`${subject} is dated over ten minutes ahead. Check the issuer's clock and this server's`);
   }
 }
@@ -37,6 +38,8 @@ function checkSuccession(held: RevocationList | undefined, list: RevocationList,
 export class Revocations {
   /** By key id. A list outlasts its key's withdrawal, so that no older one counts if the key comes back. */
   #verified = new Map<string, RevocationList>();
+  /** Every key that the server has had, so that a withdrawn one's lists are checked as they come. */
+  readonly #known = new Map<string, IssuerPublicKey>();
   /** Lists whose key has not come, by their hash. Any may be forged, so none takes another's place. */
   readonly #waiting = new LRUCache<string, RevocationList>({
     maxSize: MAX_WAITING_BYTES,
@@ -44,33 +47,42 @@ export class Revocations {
   });
   readonly #remindedAt = new Map<string, number>();
 
-  /** Takes all of these lists, or none. */
+  /** Takes all the lists of these keys, or none. A list for any other key fails no call, whatever is wrong with it. */
   async merge(lists: readonly RevocationList[], keys: readonly IssuerPublicKey[]): Promise<void> {
     const [verified, early] = [new Map(this.#verified), [] as RevocationList[]];
     for (const list of [...lists].sort(oldestFirst)) {
       const key = keys.find(({ id }) => id === list.keyId);
-      if (key) await verifyList(list, key);
-      checkTimes(list);
       if (key) {
+        await verifyList(list, key);
+        checkTimes(list);
         checkSuccession(verified.get(key.id), list, key);
         if (verified.get(key.id)?.madeAt !== list.madeAt) verified.set(key.id, list);
-      } else {
+      } else if (isCurrent(list) && !isAhead(list)) {
         early.push(list);
       }
     }
     this.#verified = verified;
-    for (const list of early) this.#waiting.set(fingerprint(list), list);
+    for (const list of early) {
+      const withdrawn = this.#known.get(list.keyId);
+      if (withdrawn) await this.#takeIfNewerAndTrue(list, withdrawn);
+      else this.#waiting.set(fingerprint(list), list);
+    }
   }
 
   /** For each of these keys, takes the newest true list that came before it, and drops the rest. */
   async adopt(keys: readonly IssuerPublicKey[]): Promise<void> {
+    for (const key of keys) if (key.revocable) this.#known.set(key.id, key);
     for (const [hash, list] of [...this.#waiting.entries()].sort(([, a], [, b]) => oldestFirst(b, a))) {
       const key = keys.find(({ id }) => id === list.keyId);
       if (!key) continue;
-      const isNewer = list.madeAt > (this.#verified.get(key.id)?.madeAt ?? -1);
-      if (isNewer && (await isSigned(list, key))) this.#verified.set(key.id, list);
+      await this.#takeIfNewerAndTrue(list, key);
       this.#waiting.delete(hash);
     }
+  }
+
+  async #takeIfNewerAndTrue(list: RevocationList, key: IssuerPublicKey): Promise<void> {
+    const isNewer = list.madeAt > (this.#verified.get(key.id)?.madeAt ?? -1);
+    if (isNewer && (await isSigned(list, key))) this.#verified.set(key.id, list);
   }
 
   /** The current list of each of these keys that has one. */

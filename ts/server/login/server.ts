@@ -3,6 +3,7 @@ import { listsOption, type RevocationList } from "../../credentials/revocation-l
 import { type ErrorCode, invalidArgument } from "../../engine/errors.js";
 import { limitsOption } from "../../engine/limits-option.js";
 import { checkFunction, checkOptions, refuseOptions } from "../../engine/options.js";
+import type { PseudonymRequest } from "../../login/handshake.js";
 import { workersOption } from "../worker-pool.js";
 import { Admission } from "./admission.js";
 import { Audiences } from "./audience.js";
@@ -11,7 +12,7 @@ import { issuersOption, type Trust, type TrustedIssuers, warnOnce } from "./issu
 import { Logins } from "./logins.js";
 import { newCounters, type ServerMetrics } from "./metrics.js";
 import { type ErrorContext, OPTION_NAMES, SERVER_LIMITS, SERVER_MINIMA, type ServerOptions } from "./options.js";
-import { pseudonymRequest } from "./pseudonyms.js";
+import { type PseudonymChoice, pseudonymRequest } from "./pseudonyms.js";
 import { Revocations, refuseMixUp } from "./revocations.js";
 import { UnreadOffers } from "./unread-offers.js";
 import type { Host } from "./visit.js";
@@ -137,9 +138,9 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
     return changed;
   }
 
-  /** With no audience, the site is the server's own address, which any origin stands for until it listens. */
-  function sites(): readonly string[] {
-    return audiences.given.length ? audiences.given : [endpoint.loopback?.origin ?? "ws://localhost"];
+  /** Until the server listens, any address will do to check the option. */
+  function askFor(choice: PseudonymChoice, { issuers }: Trust): PseudonymRequest | undefined {
+    return pseudonymRequest(choice, issuers, audiences, endpoint.loopback?.origin ?? "ws://localhost");
   }
 
   async function setIssuers(issuers: TrustedIssuers): Promise<void> {
@@ -153,7 +154,7 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
       identity,
       circuits,
       policy: typeof policy === "string" ? policy : undefined,
-      pseudonym: typeof pseudonym === "function" ? undefined : pseudonymRequest(pseudonym, next.issuers, sites()),
+      pseudonym: typeof pseudonym === "function" ? undefined : askFor(pseudonym, next),
     };
     return inTurn(async () => {
       await logins.check(terms);
@@ -187,7 +188,7 @@ export async function createServer(options: ServerOptions): Promise<LoginServer>
         pages: audiences.pages,
         identity,
         circuits,
-        pseudonym: pseudonymRequest(choice, trust.issuers, sites()),
+        pseudonym: askFor(choice, trust),
         lists: revocations.current(trust.issuers),
       };
     },

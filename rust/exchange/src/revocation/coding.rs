@@ -48,26 +48,26 @@ pub(crate) fn encode_unchecked(ids: &[u32]) -> Vec<u8> {
 
 /// Reads all `count` ids. Each list has one code, and any other bytes are refused.
 pub(crate) fn decode(coded: &[u8], count: usize) -> Result<Vec<u32>> {
-    let width = low_bits(count);
-    let bit = |at: usize| coded.get(at / 8).map(|byte| u32::from(byte >> (7 - at % 8) & 1));
-    let (mut ids, mut at, mut high) = (Vec::new(), 0, 0_u32);
-    for _ in 0..count {
-        while bit(at) == Some(0) {
-            (at, high) = (at + 1, high + 1);
+    let (width, length, padded) = (low_bits(count), 8 * coded.len(), [coded, &[0; 8]].concat());
+    // The 32 bits from a place on, with zeros past the end.
+    let window = |at: usize| {
+        let word = padded.get(at / 8..).and_then(<[u8]>::first_chunk).map_or(0, |&bytes| u64::from_be_bytes(bytes));
+        (word << (at % 8) >> 32) as u32
+    };
+    let (mut ids, mut at, mut high) = (Vec::with_capacity(count.min(length)), 0, 0_u32);
+    while ids.len() < count && at < length {
+        let zeros = window(at).leading_zeros();
+        (at, high) = (at + zeros as usize, high + zeros);
+        if zeros < u32::BITS {
+            // Held just past the range, so that the shift cannot wrap it back in.
+            ids.push(high.min(1 << (ID_BITS as u32 - width)) << width | (window(at) >> (31 - width) ^ 1 << width));
+            at += 1 + width as usize;
         }
-        let end = at + 1 + width as usize;
-        if end > 8 * coded.len() {
-            return Err(damaged("it has fewer ids than it says"));
-        }
-        // Held just past the range, so that the shifts cannot wrap it back in.
-        let mut id = high.min(1 << (ID_BITS as u32 - width));
-        for place in at + 1..end {
-            id = id << 1 | bit(place).unwrap_or(0);
-        }
-        ids.push(id);
-        at = end;
     }
-    if coded.len() != at.div_ceil(8) || (at..8 * coded.len()).any(|place| bit(place) == Some(1)) {
+    if ids.len() < count || at > length {
+        return Err(damaged("it has fewer ids than it says"));
+    }
+    if length - at >= 8 || window(at) != 0 {
         return Err(damaged("it has more ids than it says"));
     }
     check_order(&ids).map(|()| ids)

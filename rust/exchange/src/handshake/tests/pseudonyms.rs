@@ -51,8 +51,10 @@ impl Site<A> {
     async fn name_of(&mut self, selection: Selection<A>) -> Result<Digest> {
         let (client, server) = self.offered().await;
         let (client, key) = client.present(selection, &mut self.rng).await?;
-        let (Challenged::V2(server), challenge) = self.challenge(server, &key.message).await? else { unreachable!() };
-        let Answer::Finish(_, finish) = client.answer(&challenge, &mut self.rng).await? else { unreachable!() };
+        let (Challenged::V2(server), challenge) = self.challenge(server, &key.message).await? else {
+            panic!("version 2")
+        };
+        let Answer::Finish(_, finish) = client.answer(&challenge, &mut self.rng).await? else { panic!("version 2") };
         Ok(server.accept(&finish)?.pseudonym.unwrap())
     }
 
