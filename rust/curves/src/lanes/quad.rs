@@ -66,7 +66,7 @@ pub trait LaneKernels: Copy + 'static {
 #[derive(Clone, Copy)]
 pub struct Quad<F: Prime<Kernels: LaneKernels>>(<F::Kernels as LaneKernels>::Limbs);
 
-type Columns<F> = <<F as Prime>::Kernels as LaneKernels>::Columns;
+pub type Columns<F> = <<F as Prime>::Kernels as LaneKernels>::Columns;
 
 /// A sum of products, before its reduction. It borrows its columns, so that they are never copied.
 pub struct Unreduced<'place, F: Prime<Kernels: LaneKernels>>(&'place mut Columns<F>);
@@ -75,6 +75,14 @@ impl<F: Prime<Kernels: LaneKernels>> Unreduced<'_, F> {
     #[inline(always)]
     pub fn add_product(&mut self, a: &Quad<F>, b: &Quad<F>) {
         F::Kernels::add_product(&a.0, &b.0, self.0);
+    }
+
+    /// Adds the columns of another sum, with no carry.
+    #[inline(never)]
+    pub fn add(&mut self, other: &Self) {
+        for (column, other) in self.0.as_mut().iter_mut().zip(other.0.as_ref()) {
+            *column = column.wrapping_add(other.load());
+        }
     }
 
     /// Karatsuba's last step in Fp2: (a, b, c) becomes (a − b, b, c − a − b), column by column and with no carry.

@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 
 use ark_ff::{Fp2, Fp2Config};
 
+use super::quad::Columns;
 use super::{Batch, LaneKernels, Quad, Unreduced};
 use crate::field::{Prime, Ring};
 use crate::simd::Lanes;
@@ -37,17 +38,47 @@ impl<P: Fp2Config<Fp: Prime<Kernels: LaneKernels>>> Quad2<P> {
         if let (true, [second, third, fourth]) = (<P::Fp as Prime>::Kernels::MOST_TERMS < 4, others) {
             return Self::sum_of_products(first, &[*second, *third]).plus(&Self::sum_of_products(*fourth, &[]));
         }
-        let both = |value: &Self| value.real.plus(&value.imaginary);
-        let mut places = (MaybeUninit::uninit(), MaybeUninit::uninit(), MaybeUninit::uninit());
-        let (a, b) = first;
-        let mut reals = a.real.product(&b.real, &mut places.0);
-        let mut imaginaries = a.imaginary.product(&b.imaginary, &mut places.1);
-        let mut mixed = both(a).product(&both(b), &mut places.2);
-        for (a, b) in others {
-            reals.add_product(&a.real, &b.real);
-            imaginaries.add_product(&a.imaginary, &b.imaginary);
-            mixed.add_product(&both(a), &both(b));
+        let mut places = [const { MaybeUninit::uninit() }; 3];
+        let mut sum = Self::karatsuba(first, &mut places);
+        for &term in others {
+            Self::add_karatsuba(&mut sum, term);
         }
+        Self::reduced(sum)
+    }
+
+    /// a·b + cᵢ·dᵢ for both i, where a·b is found once.
+    #[inline(never)]
+    pub fn sums_with_a_shared_product(shared: (&Self, &Self), [first, second]: [(&Self, &Self); 2]) -> [Self; 2] {
+        let (mut places, mut other_places) =
+            ([const { MaybeUninit::uninit() }; 3], [const { MaybeUninit::uninit() }; 3]);
+        let (mut shared, mut sum) = (Self::karatsuba(shared, &mut places), Self::karatsuba(first, &mut other_places));
+        sum.iter_mut().zip(&shared).for_each(|(sum, shared)| sum.add(shared));
+        Self::add_karatsuba(&mut shared, second);
+        [Self::reduced(sum), Self::reduced(shared)]
+    }
+
+    /// The products of the real parts, of the imaginary parts, and of their sums.
+    #[inline(always)]
+    fn karatsuba<'place>(
+        (a, b): (&Self, &Self),
+        [reals, imaginaries, mixed]: &'place mut [MaybeUninit<Columns<P::Fp>>; 3],
+    ) -> [Unreduced<'place, P::Fp>; 3] {
+        [
+            a.real.product(&b.real, reals),
+            a.imaginary.product(&b.imaginary, imaginaries),
+            a.real.plus(&a.imaginary).product(&b.real.plus(&b.imaginary), mixed),
+        ]
+    }
+
+    #[inline(always)]
+    fn add_karatsuba([reals, imaginaries, mixed]: &mut [Unreduced<P::Fp>; 3], (a, b): (&Self, &Self)) {
+        reals.add_product(&a.real, &b.real);
+        imaginaries.add_product(&a.imaginary, &b.imaginary);
+        mixed.add_product(&a.real.plus(&a.imaginary), &b.real.plus(&b.imaginary));
+    }
+
+    #[inline(always)]
+    fn reduced([mut reals, imaginaries, mut mixed]: [Unreduced<P::Fp>; 3]) -> Self {
         Unreduced::separate(&mut reals, &imaginaries, &mut mixed);
         Self { real: reals.reduce(), imaginary: mixed.reduce() }
     }

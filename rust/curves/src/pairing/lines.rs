@@ -10,7 +10,7 @@ use crate::ladder::Summand;
 use crate::lanes::{Batch, Quad, in_lanes, invert_lanes};
 
 /// A G2 point's lines, one for each step. The lanes hold Re A, Im A, Re B and Im B, for the A and B that
-/// [`Engine::LINE_POWER`] names. The identity has no lines.
+/// [`Engine::TWIST_MULTIPLIES`] names. The identity has no lines.
 #[derive(Clone)]
 pub struct Prepared<E: Engine>(pub(super) Vec<Quad<E::Fq>>);
 
@@ -24,7 +24,7 @@ impl<E: Engine> Prepared<E> {
         let fours = walk[..steps].chunks(4).zip(walk[1..].chunks(4));
         let (numerators, denominators): (Vec<_>, Vec<_>) = fours.map(|(from, to)| lines::<E>(from, to)).unzip();
 
-        // No line is vertical for a point of the group.
+        // No line is horizontal for a point of the group: its three points would be P, λ·P and λ²·P.
         let inverses = invert_lanes(&denominators);
         let mut lines = Vec::with_capacity(steps + 3);
         for ([a, b], inverse) in numerators.iter().zip(&inverses) {
@@ -60,5 +60,5 @@ fn lines<E: Engine>(from: &[Lone<E::G2Model>], to: &[Lone<E::G2Model>]) -> ([Fou
     let a = Ring::sum_of_two(&p.y, &q.z, &p.z, &q.y);
     let b = Ring::sum_of_two(&p.z, &q.x, &minus_x, &q.z);
     let c = Ring::sum_of_two(&minus_x, &q.y, &p.y.negated(), &q.x);
-    ([a, c], if E::TWIST_MULTIPLIES { E::times_xi(&b) } else { b })
+    if E::TWIST_MULTIPLIES { ([E::times_xi(&b), c], E::times_xi(&a)) } else { ([b, c], a) }
 }

@@ -6,7 +6,7 @@ use crate::field::{Ring, invert_all};
 use crate::group::Point;
 use crate::lanes::{Batch, Quad, Quad2, in_lanes};
 
-/// Each line adds about p to the size of the running value's coefficients, and only a squaring makes them small again.
+/// Each line adds a few times p to the size of the running value's coefficients, and only a squaring makes them small again.
 /// After this many lines with no squaring, they are shrunk.
 const MOST_LINES_IN_A_ROW: usize = 16;
 
@@ -28,18 +28,18 @@ impl Step {
 
 /// Four pairs of a G1 point and a prepared G2 point, with one pair in each lane.
 pub struct Pairs<'a, E: Engine> {
-    /// x/y and 1/y of each G1 point.
+    /// y/x and 1/x of each G1 point.
     factors: [Quad<E::Fq>; 2],
     lines: [&'a [Quad<E::Fq>]; 4],
 }
 
-/// x/y and 1/y of each G1 point. Both are 0 at the identity, which makes every line 1.
+/// y/x and 1/x of each G1 point. Both are 0 at the identity, which makes every line 1 or w.
 fn factors<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Vec<[E::Fq; 2]> {
-    let inverses = invert_all(&pairs.iter().map(|(point, _)| point.y).collect::<Vec<_>>());
-    pairs.iter().zip(inverses).map(|((point, _), inverse)| [point.x * inverse, point.z * inverse]).collect()
+    let inverses = invert_all(&pairs.iter().map(|(point, _)| point.x).collect::<Vec<_>>());
+    pairs.iter().zip(inverses).map(|((point, _), inverse)| [point.y * inverse, point.z * inverse]).collect()
 }
 
-/// Groups the pairs in fours. A spare lane gets a pair with no lines, whose Miller function is 1.
+/// Groups the pairs in fours. A spare lane gets a pair with no lines, whose pairing is 1.
 pub fn gather<'a, E: Engine>(pairs: &[(Point<E::G1Model>, &'a Prepared<E>)]) -> Vec<Pairs<'a, E>> {
     let factors = factors(pairs);
     let fours = pairs.chunks(4).zip(factors.chunks(4)).map(|(pairs, factors)| Pairs {
@@ -85,7 +85,7 @@ pub fn run_spread<E: Engine>(pairs: &[(Point<E::G1Model>, &Prepared<E>)]) -> Fq1
 }
 
 impl<E: Engine> Pairs<'_, E> {
-    /// Evaluates each lane's line for this step at its G1 point, which gives the coefficients A·(x/y) and B·(1/y).
+    /// Evaluates each lane's line for this step at its G1 point, which gives the coefficients A·(y/x) and B·(1/x).
     fn line(&self, index: usize) -> [FourFq2<E>; 2] {
         let none = Quad::nought();
         let [a0, a1, b0, b1] = &Quad::transposed(self.lines.map(|lines| lines.get(index).unwrap_or(&none)));

@@ -37,10 +37,10 @@ pub trait Engine: Copy + 'static {
     type G2Model: Model<Base = Fq2<Self>, Batch = Quad2<Self::Fq2Config>>;
 
     /// Whether G2 lies on y² = x³ + b·ξ. The other twist has b/ξ.
+    ///
+    /// With g = A·(y/x) + B·(1/x)·w³, which lies in Fp4, a line's value at (x, y) is 1 + g·w on the first twist and w + g
+    /// on the other. That leaves out factors in Fp2 and powers of w, which the final exponentiation removes.
     const TWIST_MULTIPLIES: bool;
-    /// The exponent e in a line's value at (x, y), which is 1 + A·(x/y)·wᵉ + B·(1/y)·w³ up to a factor that the final
-    /// exponentiation removes.
-    const LINE_POWER: usize = if Self::TWIST_MULTIPLIES { 5 } else { 1 };
     /// Whether the loop's parameter is negative, which inverts its result.
     const IS_NEGATIVE: bool;
 
@@ -64,7 +64,7 @@ pub trait Engine: Copy + 'static {
 
 /// The final exponentiation, whose easy part is (p⁶ − 1)(p² + 1).
 fn finish<E: Engine>(value: Fq12<E>) -> Gt<E> {
-    // No line is zero, since each has the constant term 1.
+    // No line is zero, since each has a term with the coefficient 1.
     let inverse = value.inverse().unwrap_or_default();
     let [f, f_inverse] = if E::IS_NEGATIVE { [inverse, value] } else { [value, inverse] }.map(|x| Spread::gather(&x));
     let unitary = f.conjugate().times(&f_inverse);

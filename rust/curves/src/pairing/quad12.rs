@@ -18,18 +18,24 @@ impl<E: Engine> Quad12<E> {
         Self(self.0.each_ref().map(Batch::shrunk))
     }
 
-    /// This times 1 + a·wᵉ + b·w³. Since w⁶ = ξ, a term past w⁵ joins a lower power, with a factor ξ.
-    /// Each coefficient has a reduced sum added to it, so it grows by about p.
+    /// This times the line whose g is a + b·w³. Since w⁶ = ξ, a term past w⁵ joins a lower power, with a factor ξ.
+    ///
+    /// Two coefficients u and v that are w³ apart take three products in Fp2, since g·(u + v·w³) is
+    /// a·(u + v)·(1 + w³) + (ξb − a)·v + (b − a)·u·w³.
     #[inline(never)]
     pub fn times_line(&self, [a, b]: &[FourFq2<E>; 2]) -> Self {
         let f = &self.0;
-        let (xi_a, xi_b) = (E::times_xi(a), E::times_xi(b));
-        Self(core::array::from_fn(|power| {
-            let term = |shift: usize, plain, wrapped| {
-                (&f[(power + 6 - shift) % 6], if power < shift { wrapped } else { plain })
-            };
-            f[power].plus(&Quad2::sum_of_products(term(E::LINE_POWER, a, &xi_a), &[term(3, b, &xi_b)]))
-        }))
+        let (for_v, for_u) = (E::times_xi(b).minus(a), b.minus(a));
+        let times_g =
+            |u: &FourFq2<E>, v| Quad2::sums_with_a_shared_product((a, &u.plus(v)), [(&for_v, v), (&for_u, u)]);
+        let ([g0, g3], [g1, g4], [g2, g5]) = (&times_g(&f[0], &f[3]), &times_g(&f[1], &f[4]), &times_g(&f[2], &f[5]));
+        Self(if E::TWIST_MULTIPLIES {
+            [f[0].plus(&E::times_xi(g5)), f[1].plus(g0), f[2].plus(g1), f[3].plus(g2), f[4].plus(g3), f[5].plus(g4)]
+        } else {
+            // Unless it were shrunk, a coefficient would gain a factor ξ with every sixth line.
+            let wrapped = E::times_xi(&f[5]).shrunk();
+            [wrapped.plus(g0), f[0].plus(g1), f[1].plus(g2), f[2].plus(g3), f[3].plus(g4), f[4].plus(g5)]
+        })
     }
 
     /// Squares by the schoolbook method. Each coefficient of the result comes straight from one reduction, so it is

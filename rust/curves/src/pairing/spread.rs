@@ -63,23 +63,20 @@ impl<E: Engine> Spread<E> {
         ])
     }
 
-    /// This times 1 + a·wᵉ + b·w³, where `line` holds a and b.
+    /// This times the line whose g is a + b·s, where `line` holds a and b.
     #[inline(never)]
     pub fn times_line(&self, line: &Quad<E::Fq>) -> Self {
         let (a, b) = (Factor::new(line, first_half), Factor::new(line, second_half));
         let f = &self.0;
-        let times_s = [f[0].times_s(), f[1].times_s(), f[2].times_s()];
-        let part = |k: usize| {
-            // A part gains a factor s each time that it passes w².
-            let from = (k + 6 - E::LINE_POWER) % 3;
-            let shifted = match (from + E::LINE_POWER) / 3 {
-                0 => &f[from],
-                1 => &times_s[from],
-                _ => &times_s[from].times_s(),
-            };
-            f[k].plus(&Quartic::sum_of_two(shifted, &a, &times_s[k], &b)).shrunk()
-        };
-        Self([part(0), part(1), part(2)])
+        let times_g = |part: &Quartic<E>| Quartic::sum_of_two(part, &a, &part.times_s(), &b);
+        let g = &[times_g(&f[0]), times_g(&f[1]), times_g(&f[2])];
+        let (kept, moved) = if E::TWIST_MULTIPLIES { (f, g) } else { (g, f) };
+        // Times w, each part moves up one place, and the last comes round with a factor s.
+        Self([
+            kept[0].plus(&moved[2].times_s()).shrunk(),
+            kept[1].plus(&moved[0]).shrunk(),
+            kept[2].plus(&moved[1]).shrunk(),
+        ])
     }
 
     /// The power p⁶, which negates w.
