@@ -90,7 +90,7 @@ async fn an_issuer_recognises_logins_only_after_simple_issuance<C: Curve>() {
     let response = this.check(&request, NOW).await.unwrap().sign().await.unwrap();
     let blind = applicant.finish(&response, &mut rng("finish")).await.unwrap();
     let seen = request[..request.len() - 16].rchunks_exact(32);
-    kept.extend(seen.filter_map(|bytes| C::Scalar::from_bytes(bytes.try_into().unwrap()).ok()));
+    kept.extend(seen.filter_map(|bytes| C::Scalar::from_bytes(bytes).ok()));
     let shown = blind.key.unlink(&99.into()).await;
     assert!(!recognises(&kept, shown.public()));
     assert!(recognises(&blind.key.secret.logs, shown.public()), "the holder's own secrets do relate them");
