@@ -41,7 +41,7 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 describe("the tarball", () => {
   test("holds the built code, the manual, the examples and the licences, and nothing else", () => {
     const wanted =
-      /^(dist\/.+\.(js|d\.ts)|docs\/.+\.(md|svg|png)|examples\/.+\.(md|jsx?|html)|(README|CHANGELOG|CONTRIBUTING|SECURITY)\.md|LICENSE-(MIT|APACHE)|package\.json)$/;
+      /^(dist\/.+\.(js|d\.ts)|dist\/wallet\/static\/.+\.(html|css|svg)|docs\/.+\.(md|svg|png)|examples\/.+\.(md|jsx?|html)|(README|CHANGELOG|CONTRIBUTING|SECURITY)\.md|LICENSE-(MIT|APACHE)|package\.json)$/;
     expect(installedFiles().filter((file) => !wanted.test(file))).toEqual([]);
     expect(installedFiles()).toEqual(expect.arrayContaining(["README.md", "LICENSE-MIT", "docs/api.md"]));
   });
