@@ -12,7 +12,7 @@ import { BINDGEN_SOURCES, ensureRust, ensureWasmTools } from "./toolchain.mjs";
 
 const KEPT_BUILDS_OF_A_MODULE = 30;
 
-/** scripts/bindgen reads this too, and then leaves the functions' names in a module. */
+/** A profiler needs the functions' names, which wasm-opt drops. */
 const KEEPS_NAMES = Boolean(process.env.ABKE_KEEP_NAMES);
 
 const target = process.env.CARGO_TARGET_DIR ?? join(rust, "target");
@@ -90,6 +90,7 @@ async function compile({ name, family, curve }, folder) {
   const env = { ...process.env, ABKE_CURVE: curve, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
   const unfinished = join(folder, `unfinished-${process.pid}`);
   const packing = ["--target", "web", "--mode", "no-install", "--no-pack", "--no-typescript"];
+  if (KEEPS_NAMES) packing.push("--no-opt");
   const out = ["--out-dir", unfinished, "--out-name", "engine"];
   const features = curve ? `${family},abke-curves/${curve}` : family;
   const cargo = ["--", "--locked", "--no-default-features", "--features", features];

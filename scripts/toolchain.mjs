@@ -86,6 +86,8 @@ export function ensureWasmTools() {
   ensureRust();
   ensureWasmPack();
   ensureWasmBindgen();
+  // wasm-pack looks for binaryen's wasm-opt on PATH.
+  process.env.PATH = `${join(root, "node_modules", ".bin")}${delimiter}${process.env.PATH}`;
 }
 
 /**

@@ -6,9 +6,7 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut bindgen = Bindgen::new();
-    // A profiler needs the functions' names, and a page does not. wasm-pack has no way to pass these flags on.
-    let keep_names = std::env::var_os("ABKE_KEEP_NAMES").is_some_and(|value| !value.is_empty());
-    bindgen.remove_name_section(!keep_names).remove_producers_section(true);
+    bindgen.remove_producers_section(true);
     // The library's default differs from the full command's here.
     bindgen.omit_default_module_path(false);
     let mut out_dir = None;
