@@ -5,10 +5,9 @@
 //   node scripts/build.mjs ts                 the TypeScript alone
 //   node scripts/build.mjs --modules-only abe  those modules alone, which leaves the code of a running demo as it is
 
-import { chmodSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { bundleWallet } from "./build-wallet.mjs";
 import { buildModule } from "./modules.mjs";
 import { MODULES, writeRegistry } from "./registry.mjs";
 import { fail, root, runPackage, write } from "./shell.mjs";
@@ -16,8 +15,6 @@ import { ensurePackages } from "./toolchain.mjs";
 
 const dist = join(root, "dist");
 const generated = join(dist, "engine", "generated");
-
-const PACKAGE_FOLDER = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 
 /**
  * Replaces text in generated code, and stops the build if the generator has ceased to write it.
@@ -61,55 +58,6 @@ async function writeModules(prefixes) {
   return [...glues][0];
 }
 
-/** A page with no bundler downloads these files as they are. The comments stay in the type declarations. */
-async function dropComments() {
-  const { buildSync } = await import("esbuild");
-  const names = readdirSync(dist, { recursive: true, encoding: "utf8" }).filter((name) =>
-    /(?<!\.wasm)\.js$/.test(name),
-  );
-  buildSync({
-    entryPoints: names.map((name) => join(dist, name)),
-    outdir: dist,
-    allowOverwrite: true,
-    logLevel: "error",
-  });
-}
-
-/** A page with no bundler cannot import a package, so the file that names one gets the code that it uses of it. */
-async function inlineBase64() {
-  const { buildSync } = await import("esbuild");
-  const file = join(dist, "engine", "base64.js");
-  buildSync({ entryPoints: [file], outfile: file, allowOverwrite: true, bundle: true, format: "esm" });
-}
-
-/** The same for age, which is written twice: as a module for this thread, and as the script of a page's worker. */
-async function inlineAge() {
-  const { buildSync } = await import("esbuild");
-  const file = join(dist, "engine", "age.js");
-  const shared = { entryPoints: [file], absWorkingDir: root, bundle: true, minify: true };
-  const script = buildSync({ ...shared, globalName: "abkeAge", write: false, metafile: true });
-  const folders = new Set(Object.keys(script.metafile.inputs).flatMap((path) => PACKAGE_FOLDER.exec(path) ?? []));
-  const licences = new Set([...folders].map((folder) => readFileSync(join(root, folder, "LICENSE"), "utf8")));
-  const notice = `/*! Holds age-encryption and the packages that it uses.\n\n${[...licences].join("\n")}*/`;
-  write(
-    join(generated, "age-script.js"),
-    `${notice}\nexport default ${JSON.stringify(script.outputFiles[0]?.text)};\n`,
-  );
-  buildSync({ ...shared, outfile: file, allowOverwrite: true, format: "esm", banner: { js: notice } });
-}
-
-async function writeWorkerScript() {
-  const { buildSync } = await import("esbuild");
-  const { outputFiles } = buildSync({
-    entryPoints: [join(dist, "engine", "worker-main.js")],
-    globalName: "abkeWorker",
-    bundle: true,
-    minify: true,
-    write: false,
-  });
-  write(join(generated, "worker-script.js"), `export default ${JSON.stringify(outputFiles[0]?.text)};\n`);
-}
-
 const { positionals: prefixes, values: flags } = parseArgs({
   allowPositionals: true,
   options: { "modules-only": { type: "boolean" } },
@@ -121,10 +69,8 @@ if (!flags["modules-only"]) {
   if (glue) write(join(generated, "glue.js"), glueFactory(glue));
   writeRegistry();
   runPackage("typescript/bin/tsc", []);
-  await dropComments();
-  await inlineBase64();
-  await inlineAge();
-  await writeWorkerScript();
-  await bundleWallet();
+  // A fresh clone has esbuild only once the packages are installed.
+  const { writeBundles } = await import("./bundles.mjs");
+  await writeBundles();
   chmodSync(join(dist, "cli", "main.js"), 0o755);
 }

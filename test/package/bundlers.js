@@ -1,7 +1,7 @@
 // Each way to get app/ into a page, with no configuration. Each resolves to `{ page, close }`.
 
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 import { node, run, startServer, tool } from "../support/programs.js";
 import { STRICT_CSP, serveFolders } from "../support/site.js";
 
@@ -52,11 +52,23 @@ export async function esbuildOneFile(project) {
 
 /** No tool and no import map: the scripts name the package's files. */
 export function plainScript(project, csp) {
-  const folder = join(project, "out/plain");
+  const pathOf = (entry) => `/abke/browser/${entry || "index"}.js`;
+  return unbundled(project, join(project, "out/plain"), pathOf, csp);
+}
+
+/** The same, with a file for each source file. */
+export function unminifiedScript(project) {
+  return unbundled(project, join(project, "out/unminified"), (entry) => posix.join("/abke", entry, "index.js"));
+}
+
+function unbundled(project, folder, pathOf, csp) {
   for (const name of ["main.js", "worker.js", "login.js", "encryption.js"]) {
     cpSync(join(project, name), join(folder, name));
     const source = readFileSync(join(folder, name), "utf8");
-    writeFileSync(join(folder, name), source.replace(/from "(abke[^"]*)"/, 'from "/$1/index.js"'));
+    writeFileSync(
+      join(folder, name),
+      source.replace(/from "abke\/?([^"]*)"/, (_, entry) => `from "${pathOf(entry)}"`),
+    );
   }
   return serve({ "/": folder, "/abke": join(project, "node_modules/abke/dist") }, csp);
 }

@@ -10,7 +10,7 @@ import { launchBrowser } from "../support/browser.js";
 import { brokenLinks } from "../support/links.js";
 import { node, root, run, tool, workingFiles } from "../support/programs.js";
 import { lacks } from "../support/requirements.js";
-import { esbuild, esbuildOneFile, plainScript, viteBuild, viteDev, webpack } from "./bundlers.js";
+import { esbuild, esbuildOneFile, plainScript, unminifiedScript, viteBuild, viteDev, webpack } from "./bundlers.js";
 import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
 
 const PAGE_BUDGET_BYTES = 350_000;
@@ -160,6 +160,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     { name: "esbuild", start: esbuild, splits: true },
     { name: "esbuild without splitting", start: esbuildOneFile },
     { name: "a plain script", start: plainScript, splits: true },
+    { name: "a plain script, unminified", start: unminifiedScript },
   ])("$name", ({ name, start, splits }) => {
     let site;
     beforeAll(async () => {
