@@ -13,7 +13,7 @@ const FIRST_PAGE = ["login-bls12-381", "visitor-bls12-381"];
 const LATER_PAGES = {
   club: ["policy"],
   encryption: ["abe-bls12-381", "schemes-bls12-381"],
-  benchmarks: ["hazmat", "ibe", "login-bn254", "visitor-bn254", "abe-bn254", "schemes-bn254"],
+  benchmarks: ["hazmat", "ibe", "full", "login-bn254", "visitor-bn254", "abe-bn254", "schemes-bn254"],
 };
 
 const { PORT } = process.env;

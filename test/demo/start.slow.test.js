@@ -67,9 +67,9 @@ test("npm start builds a clean copy, steps aside from a taken port, and serves i
   await expectText(page.locator("#policy-verdict")).toContain("at least 21");
   await page.getByRole("link", { name: "Tour" }).click();
   await page.getByRole("link", { name: "Encryption" }).click();
-  await page.getByText("keys could open it").waitFor();
+  await page.locator(".meets h3").first().waitFor();
   await press(page, /^Encrypt$/);
-  await expectText(page.locator("#status")).toContain("Encrypted");
+  await page.locator("#status .good").waitFor();
   await page.getByRole("link", { name: "Benchmarks" }).click();
   await page.getByRole("button", { name: "Run" }).waitFor();
   const shipped = (folder) => readdirSync(join(folder, "dist/engine/generated"));

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { decodeData, encodeData } from "../../dist/engine/data.js";
-import { loginModules } from "../../dist/engine/generated/families.js";
+import { visitorModules } from "../../dist/engine/generated/families.js";
 import { Instance } from "../../dist/engine/instance.js";
 import { compile } from "../../dist/engine/modules.js";
 import { refuseOptions } from "../../dist/engine/options.js";
@@ -74,7 +74,7 @@ describe("an instance that has grown for one large job", () => {
 
   async function grown() {
     const retired = vi.fn();
-    const instance = await Instance.start(await compile(loginModules()), retired);
+    const instance = await Instance.start(await compile(visitorModules()), retired);
     vi.useFakeTimers({ toFake: ["setTimeout"] });
     instance.run(request("login.readServerKey", { key: new Uint8Array(40 << 20) }));
     return { instance, retired };

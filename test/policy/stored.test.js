@@ -1,7 +1,7 @@
 /** What the release stored from input that is now refused, or on a platform with another Unicode, still opens. */
 
 import { readFileSync } from "node:fs";
-import { Credential, Issuer, Policy } from "abke";
+import { Credential, Issuer, MemoryLedger, Policy } from "abke";
 import { Authority, decrypt, inspect, SecretKey } from "abke/abe";
 import { afterEach, expect, test, vi } from "vitest";
 import { verdict } from "../login/support.js";
@@ -33,7 +33,8 @@ test("a credential from a platform before Unicode 16, with a run of marks past t
 });
 
 test("a long run of marks is refused before the platform sees it", async () => {
-  const [authority, issuer] = [await Authority.create(), await Issuer.create({ name: "gov", schema: { a: "flag" } })];
+  const authority = await Authority.create();
+  const issuer = await Issuer.create({ name: "gov", schema: { a: "flag" }, ledger: new MemoryLedger() });
   const long = `x${"\u0301\u0316".repeat(257)}`;
   const platform = vi.spyOn(String.prototype, "normalize");
   for (const call of [

@@ -5,11 +5,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { SUITES as ENCRYPTION_SUITES } from "../abe/schemes-support.js";
+import { SUITES } from "../abe/schemes-support.js";
 import { CHUNK, codeOf, collect, noise, same, streamOf } from "../support/streams.js";
 import { contentsOf, describeBothWays, release } from "./support.js";
 
 const CURVES = ["bls12-381", "bn254"];
+const ENCRYPTION_SUITES = SUITES.filter(({ curve }) => CURVES.includes(curve));
 const LOGIN_SUITES = CURVES.flatMap((curve) => ["elh", "ibe"].map((scheme) => ({ curve, scheme })));
 
 /** The value with an accent is not in normal form, and the two builds must agree on what it becomes. */

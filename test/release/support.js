@@ -14,7 +14,8 @@ export const today = {};
 
 async function load(folder) {
   const modules = await Promise.all(entryPoints(folder).map(({ file }) => import(pathToFileURL(file).href)));
-  return Object.assign({ folder }, ...modules);
+  // `abke/wallet` has a `connect` too, and the first entry point's is the one that is meant.
+  return Object.assign({ folder }, ...modules.reverse());
 }
 
 async function unpackRelease() {

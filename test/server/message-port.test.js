@@ -62,7 +62,7 @@ test("a decline passes over it too, and only the holder has the reason", async (
 
 test("a message that is too long is refused, though the link has no limit of its own", async () => {
   const [near, far] = ports();
-  near.postMessage(new Uint8Array(8 * MiB));
+  near.postMessage(new Uint8Array(32 * MiB));
   const { code, message } = await failure(holder(far, member, "wss://chat.example"));
   expect([code, message]).toEqual(["PEER_MISBEHAVED", expect.stringContaining("too long")]);
 });

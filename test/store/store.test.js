@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
-import { Issuer } from "abke";
+import * as abke from "abke";
 import { openStore } from "abke/store";
 import { build } from "esbuild";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -82,7 +82,7 @@ test("every kind of object comes back whole in another tab", async () => {
 });
 
 test("only the store's own bytes skip the check of a credential's signatures", async () => {
-  const issuer = await Issuer.create({ name: "uni", schema: { student: "flag" } });
+  const issuer = await abke.Issuer.create({ name: "uni", schema: { student: "flag" } });
   const body = (await issuer.issue({ student: true })).toBytes().slice(0, -16);
   // The last secret no longer fits its element, which only verifying can tell.
   body[body.length - 1] ^= 1;
@@ -251,8 +251,7 @@ test("a full quota is LIMIT_EXCEEDED", async () => {
 test("a Web Worker sees the page's store", async () => {
   const magic = await (await openTab()).evaluate(async () => {
     await store.set("clinic", await Authority.create());
-    const script = `import { Issuer } from "abke";
-import { openStore } from "${location.origin}/store/index.js";
+    const script = `import { openStore } from "${location.origin}/store/index.js";
       const store = await openStore();
       postMessage(await store.get("clinic", { from: (bytes) => new TextDecoder().decode(bytes.subarray(0, 4)) }));`;
     const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });

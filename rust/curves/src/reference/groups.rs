@@ -147,7 +147,8 @@ where
         let failed = lift::<M, S>(&generator) + lift(&(generator + even));
         for failed in [failed, M::clear_cofactor(vec![failed])[0], failed * Exponent(3_u8.into())] {
             for other in [failed, Point::identity(), Point::generator()] {
-                assert!(failed != other && other != failed);
+                assert!(failed != other);
+                assert!(other != failed);
             }
             assert!(!M::all_in_group(&[failed]));
             assert_eq!(Point::<M>::decode(&Point::encode(&[failed])).unwrap_err().code, Code::Malformed);
