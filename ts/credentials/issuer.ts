@@ -1,7 +1,7 @@
 /** The party that certifies attributes. */
 
 import { toHex } from "../engine/bytes.js";
-import { now } from "../engine/clock.js";
+import { DAY_MS, now } from "../engine/clock.js";
 import { invalidArgument } from "../engine/errors.js";
 import { LOGIN_SCHEMES } from "../engine/generated/registry.js";
 import { loginCurveOption } from "../engine/modules.js";
@@ -38,7 +38,6 @@ export interface Completion {
 }
 
 const OFFER_TIMEOUT_MS = 600_000;
-const DAY_MS = 86_400_000;
 const MAX_LIST_LIFE_MS = 3650 * DAY_MS;
 const LINK_PARTS = ["federation", "subject", "epoch"] as const;
 

@@ -2,3 +2,5 @@
 export function now(): number {
   return Math.floor(Date.now() / 1000);
 }
+
+export const DAY_MS = 86_400_000;

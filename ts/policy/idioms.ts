@@ -1,9 +1,9 @@
 /** Everyday words for the fields that most issuers have: a birth date, a country and a nationality. */
 
+import { DAY_MS } from "../engine/clock.js";
 import type { FieldTerm, Operator, PolicyTerm } from "./tree.js";
 import { listed, termWords } from "./words.js";
 
-const DAY_MS = 86_400_000;
 const BIRTH_DATE = /^(born|dob|birth_?date|birthday|date_?of_?birth)$/i;
 const RESIDENCE = /^(country|residence|country_?of_?residence)$/i;
 const NATIONALITY = /^(nationality|citizenship)$/i;

@@ -1,9 +1,8 @@
 /** Whether a question could single its holder out. It goes by the policy alone, so it is a guess. */
 
+import { DAY_MS } from "../../engine/clock.js";
 import type { Credential, PolicyTerm, PolicyTree } from "../../index.js";
 import type { FieldTerm, Test } from "../../policy/tree.js";
-
-const DAY_MS = 86_400_000;
 
 /** Two bounds on one field that are this close leave few people between them. */
 const NARROW_MS = 92 * DAY_MS;

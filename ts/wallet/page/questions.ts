@@ -1,8 +1,8 @@
 /** Whether a site keeps asking different questions. */
 
+import { DAY_MS } from "../../engine/clock.js";
 import type { PolicyTree } from "../../index.js";
 
-const DAY_MS = 86_400_000;
 const RECENT_DAYS = 30;
 
 export interface Asked {
