@@ -1,7 +1,7 @@
-import { Policy } from "abke/abe";
+import { describePolicy, Policy } from "abke/abe";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withoutImplied, withValuesQuoted } from "../../dist/cli/kept-policy.js";
+import { conjunctsOf, withoutImplied, withValuesQuoted } from "../../dist/cli/kept-policy.js";
 
 const TODAY = "2030-06-15";
 
@@ -25,6 +25,33 @@ test.each([
   ["nurse and level between 1 and 4", "ward between 2 and 4"],
 ])("%s under %s is kept whole", (policy, clause) => {
   expect(withoutImplied(policy, clause, TODAY)).toBe(policy);
+});
+
+test("a policy is cut just where the parser's tree has its outermost and", async () => {
+  const schema = { a: "flag", "b and c": "flag", name: "text", n: { type: "uint", bits: 2 }, born: "date" };
+  const leaf = fc.constantFrom(
+    "a",
+    '"b and c"',
+    "n between 1 and 2",
+    "born not between 2000-01-01 and today - 1 day",
+    "n not in (1, 2)",
+    ...['") or (', "between", "and \\"].map((text) => `name == ${JSON.stringify(text)}`),
+  );
+  const { term } = fc.letrec((tie) => ({
+    term: fc.oneof({ maxDepth: 3 }, leaf, tie("joined"), tie("joined")),
+    joined: fc
+      .tuple(fc.array(tie("term"), { minLength: 2, maxLength: 3 }), fc.nat(4))
+      .map(([terms, form]) =>
+        form ? `${form === 1 ? "not " : ""}(${terms.join(form === 2 ? " or " : " and ")})` : `2 of (${terms})`,
+      ),
+  }));
+  const treeOf = async (text) => (await describePolicy(text)).tree;
+  const agrees = fc.asyncProperty(term, async (written) => {
+    const policy = String(await Policy.parse(written, schema));
+    const tree = await treeOf(policy);
+    expect(await Promise.all(conjunctsOf(policy).map(treeOf))).toEqual(tree.type === "and" ? tree.of : [tree]);
+  });
+  await fc.assert(agrees, { seed: 17, numRuns: 200 });
 });
 
 test("with the clause, what is kept admits just the keys that the whole policy does", async () => {

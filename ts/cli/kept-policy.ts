@@ -5,8 +5,11 @@ const NAME = String.raw`"(?:[^"\\]|\\.)*(?:"|\\?$)|[^\s"(),]+`;
 
 const TOKEN = new RegExp(`${NAME}|[(),]`, "gs");
 
-/** The terms of a canonical policy's outermost `and`, or the whole of any other policy. */
-function termsOf(policy: string): string[] {
+/**
+ * The terms of a canonical policy's outermost `and`, or the whole of any other policy. Each is a piece of the text as it
+ * stands. The parser's tree does not say where a term lies, and to print one back would take a second canonical form.
+ */
+export function conjunctsOf(policy: string): string[] {
   const terms: string[] = [];
   let [start, depth, inBetween] = [0, 0, false];
   for (const { 0: token, index } of policy.matchAll(TOKEN)) {
@@ -46,7 +49,7 @@ function implies(required: string, term: string, today: string): boolean {
  */
 export function withoutImplied(policy: string, clause: string | undefined, today: string): string {
   if (clause === undefined) return policy;
-  const [[first, ...rest], required] = [termsOf(policy), termsOf(clause)];
+  const [[first, ...rest], required] = [conjunctsOf(policy), conjunctsOf(clause)];
   return [first, ...rest.filter((term) => !required.some((each) => implies(each, term, today)))].join(" and ");
 }
 

@@ -80,7 +80,8 @@ export interface Resealing {
   audienceFor(old: readonly RecipientInfo[]): Audience;
 }
 
-export function termsOf({ to, policy, also }: Audience): object {
+/** An audience as JSON, by which a run over a folder knows itself again. */
+export function audienceTerms({ to, policy, also }: Audience): object {
   return [{ publicKey: to, policy }, ...also].map((each) => [each.publicKey?.toText(), each.policy]);
 }
 
@@ -121,7 +122,7 @@ export async function loadResealing(options: ResealOptions, keys: DecryptionKey[
   const inKeys = keys.flatMap((key) => ("publicKey" in key ? [key.publicKey] : []));
   inKeys.sort((a, b) => b.revision - a.revision);
   return {
-    terms: [fixed && termsOf(fixed), (first ? [first, ...others] : inKeys).map((key) => key.toText())],
+    terms: [fixed && audienceTerms(fixed), (first ? [first, ...others] : inKeys).map((key) => key.toText())],
     staysOpen: !first || authorities.includes(first.id),
     audienceFor(old) {
       const owns = old.filter(({ authority }) => authorities.includes(authority));

@@ -20,12 +20,12 @@ import { type OutputOptions, openSink } from "../io/write.js";
 import { required, streamOutput, writes } from "../options.js";
 import { loadReader, type ReaderOptions, takesKeys, takesProxy } from "../reader.js";
 import {
+  audienceTerms,
   loadAudience,
   loadResealing,
   type RecipientOptions,
   type ResealOptions,
   takesRecipients,
-  termsOf,
 } from "../recipients.js";
 
 const RESEALERS = {
@@ -48,7 +48,7 @@ async function seal(input: string, options: ConvertOptions & RecipientOptions): 
       stream: () => encryptStream(to, policy, settings),
     };
   };
-  await convert(input, { verb: "encrypt", terms: termsOf(audience), hasOnePolicy: true, plan }, options);
+  await convert(input, { verb: "encrypt", terms: audienceTerms(audience), hasOnePolicy: true, plan }, options);
 }
 
 async function reseal(
