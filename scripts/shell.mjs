@@ -45,8 +45,10 @@ export function fail(message) {
  * @returns {boolean} whether it succeeded
  */
 export function attempt(command, args, options = {}) {
-  const shell = process.platform === "win32" && command === "npm";
-  return spawnSync(command, args, { cwd: root, stdio: ["ignore", 2, 2], shell, ...options }).status === 0;
+  // On Windows npm is a batch file, which only the command interpreter runs. The scripts give it plain words alone.
+  const isBatch = process.platform === "win32" && command === "npm";
+  const [program, words] = isBatch ? ["cmd.exe", ["/d", "/c", command, ...args]] : [command, args];
+  return spawnSync(program, words, { cwd: root, stdio: ["ignore", 2, 2], ...options }).status === 0;
 }
 
 /**

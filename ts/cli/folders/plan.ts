@@ -1,11 +1,12 @@
 /** What a run over a folder has left to do. All that can be refused is refused here, before anything is written. */
 
 import { lstatSync, type Stats } from "node:fs";
-import { join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { invalidArgument } from "../../engine/errors.js";
 import type { Conversion } from "../conversion.js";
 import { FileError } from "../failure.js";
 import { refuseIfKey, statOf } from "../io/in-use.js";
+import { isWindows } from "../io/windows.js";
 import type { OutputOptions } from "../io/write.js";
 import { Journal, stampOf } from "./journal.js";
 import { type Item, type Listing, listFolder, realPathOf } from "./walk.js";
@@ -59,15 +60,20 @@ export function refuseLinks(folder: string, outputName: string): void {
   }
 }
 
+/** The usual disks of Windows and macOS take `Notes` and `notes` for one name, so one result would replace the other. */
+function nameOnDisk(name: string): string {
+  return ["win32", "darwin"].includes(process.platform) ? name.normalize().toLowerCase() : name;
+}
+
 function refuseClashes(items: Item[], input: string, output: string): void {
   const names = new Map<string, string>();
   for (const { name, outputName } of items) {
     if (join(output, outputName).startsWith(join(input, sep))) {
       throw invalidArgument("The results would go inside the folder that is read. Give -o a folder outside it");
     }
-    const other = names.get(outputName);
+    const other = names.get(nameOnDisk(outputName));
     if (other) throw invalidArgument(`${other} and ${name} would both become ${outputName}. Rename one`);
-    names.set(outputName, name);
+    names.set(nameOnDisk(outputName), name);
   }
 }
 
@@ -90,6 +96,8 @@ export function planRun(folder: string, { verb, terms, canRepeat }: Conversion, 
 
   const { aad, aadName, armor } = options;
   const journal = new Journal(options.output, { verb, terms, aad, aadName, armor, from: inPlace || from });
+  // Elsewhere the journal is opened with O_NOFOLLOW, which Windows lacks.
+  if (isWindows()) refuseLinks(options.output, basename(journal.path));
   const [tasks, taken]: [Task[], string[]] = [[], []];
   for (const item of items) {
     const [input, output] = [join(folder, item.name), join(options.output, item.outputName)];
@@ -97,7 +105,7 @@ export function planRun(folder: string, { verb, terms, canRepeat }: Conversion, 
     const present = presentAt(output);
     const isStale = inPlace && canRepeat && present && Date.now() - present.mtimeMs > RESUMABLE_MS;
     const madeFrom = present && !isStale ? journal.inputOf(item.name, present) : undefined;
-    const source = madeFrom && !inPlace ? statOf(input) : undefined;
+    const source = madeFrom && !inPlace ? presentAt(input) : undefined;
     if (madeFrom && (inPlace || (source && stampOf(source) === madeFrom))) continue;
     const force = Boolean(options.force || madeFrom);
     if (present) refuseIfKey(output);

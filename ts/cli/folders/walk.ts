@@ -1,6 +1,6 @@
 /** Which files of a folder a command works on, and where each one's result goes. */
 
-import { closeSync, type Dirent, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { closeSync, type Dirent, lstatSync, openSync, readdirSync, readSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { startsArmoured } from "../../abe/armour.js";
 import { KINDS } from "../../engine/generated/registry.js";
@@ -57,9 +57,15 @@ function outputNameOf(name: string, verb: Conversion["verb"]): string {
   return verb === "decrypt" && /(^|\/)(?!\.{0,2}\.abe$)[^/]+\.abe$/.test(name) ? name.slice(0, -SUFFIX.length) : name;
 }
 
-function entriesOf(folder: string): Dirent[] {
+/** A listing on Windows calls a file that OneDrive keeps a link too, so `lstat` has the last word on those. */
+function entriesOf(folder: string): [name: string, entry: Dirent | Stats][] {
   try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return readdirSync(folder, { withFileTypes: true })
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .map((entry) => {
+        const closer = entry.isSymbolicLink() && lstatSync(join(folder, entry.name), { throwIfNoEntry: false });
+        return [entry.name, closer || entry];
+      });
   } catch (error) {
     throw fileError("read", folder, error);
   }
@@ -69,11 +75,11 @@ function entriesOf(folder: string): Dirent[] {
 export function listFolder(folder: string, verb: Conversion["verb"]): Listing {
   const listing: Listing = { items: [], skipped: [] };
   function visit(prefix: string): void {
-    for (const entry of entriesOf(join(folder, prefix))) {
-      const name = prefix + entry.name;
+    for (const [lastPart, entry] of entriesOf(join(folder, prefix))) {
+      const name = prefix + lastPart;
       const skip = (reason: string): void => void listing.skipped.push({ name, reason });
       if (entry.isDirectory()) visit(`${name}/`);
-      else if (OWN_FILE.test(entry.name)) continue;
+      else if (OWN_FILE.test(lastPart)) continue;
       else if (!entry.isFile()) skip(entry.isSymbolicLink() ? "it is a link" : "it is not a plain file");
       else if (verb !== "encrypt" && !isEncrypted(join(folder, name))) skip("it is not an encrypted file");
       else listing.items.push({ name, outputName: outputNameOf(name, verb) });

@@ -39,7 +39,8 @@ export function table(rows: readonly (readonly [string, string])[]): string[] {
 export function writeStdout(data: string | Uint8Array): Promise<void> {
   return new Promise((resolve, reject) => {
     process.stdout.write(data, (error?: NodeJS.ErrnoException | null) => {
-      if (error?.code === "EPIPE") process.exit(EXIT.brokenPipe);
+      // Windows reports that as EOF.
+      if (error?.code === "EPIPE" || error?.code === "EOF") process.exit(EXIT.brokenPipe);
       if (error) reject(fileError("write", "standard output", error));
       else resolve();
     });

@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { invalidArgument } from "../../engine/errors.js";
 import { FileError, fileError } from "../failure.js";
 import { addLeftover, keepLeftover, lock, removeLeftover, removeLeftovers, scratchBeside } from "./scratch.js";
+import { refuseUnusableName } from "./windows.js";
 
 function exists(path: string): FileError {
   return new FileError("FILE_EXISTS", `${path} exists. Choose another name, or replace it with --force`);
@@ -37,6 +38,7 @@ export class Draft {
       if (/(^|[\\/])$/.test(path) || (present && !present.isFile())) {
         throw new FileError("FILE", `Cannot write ${path || '""'}: it is not the name of a plain file`);
       }
+      refuseUnusableName(path);
       if (!force) refuseExisting(path);
       this.path = path;
       this.#force = force;

@@ -1,30 +1,32 @@
 /** What the running command reads, so that it never writes over it. Files are compared by inode, whatever their names. */
 
-import { fstatSync, type Stats, statSync } from "node:fs";
+import { type BigIntStats, fstatSync, statSync } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
 import { invalidArgument } from "../../engine/errors.js";
 
 const STDOUT = 1;
 
-let keys: Stats[] = [];
+let keys: BigIntStats[] = [];
 let openFiles: FileHandle[] = [];
 let stdinTaken = false;
 
-/** Takes a path or a file descriptor. */
-export function statOf(file: string | number): Stats | undefined {
+/** Takes a path or a file descriptor. A file's number on Windows has more bits than a `number` keeps. */
+export function statOf(file: string | number): BigIntStats | undefined {
   try {
-    return typeof file === "number" ? fstatSync(file) : statSync(file);
+    return typeof file === "number" ? fstatSync(file, { bigint: true }) : statSync(file, { bigint: true });
   } catch {
     return undefined;
   }
 }
 
-export function isSameFile(first: Stats | undefined, second: Stats | undefined): boolean {
-  return first !== undefined && first.dev === second?.dev && first.ino === second.ino;
+/** On Windows, Node 22.12 to 22.16 and 24.0 to 24.1 give the device 0 for a path, and the true one for an open file. */
+export function isSameFile(first: BigIntStats | undefined, second: BigIntStats | undefined): boolean {
+  if (!first || !second) return false;
+  return first.ino === second.ino && (first.dev === second.dev || !first.dev || !second.dev);
 }
 
 /** After `abke encrypt g >> g` the command would read its own output, and after `abke inspect k >> k` spoil a key. */
-export function refuseIfStdout(input: Stats | undefined, name: string): void {
+export function refuseIfStdout(input: BigIntStats | undefined, name: string): void {
   if (input?.isFile() && isSameFile(input, statOf(STDOUT))) {
     throw invalidArgument(`The output is redirected to ${name}, which this command reads. Name another file, with -o`);
   }
@@ -39,7 +41,7 @@ export function takeStdin(): typeof process.stdin {
 }
 
 /** Marks a file that holds a key or a token. Not even `--force` replaces it. */
-export function protectKey(file: Stats): void {
+export function protectKey(file: BigIntStats): void {
   keys.push(file);
 }
 

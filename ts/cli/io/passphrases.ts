@@ -3,7 +3,7 @@
 import { openSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
-import { ReadStream } from "node:tty";
+import { isatty, ReadStream } from "node:tty";
 import type { Command } from "commander";
 import type { Bytes } from "../../engine/bytes.js";
 import { AbkeError, invalidArgument } from "../../engine/errors.js";
@@ -16,6 +16,7 @@ import { about } from "../failure.js";
 import { collect, SecretOutput } from "../options.js";
 import { printable, warn } from "./display.js";
 import { nameOf, readSecretText } from "./read.js";
+import { isWindows } from "./windows.js";
 
 interface PassphraseOptions {
   passphraseFile?: string[];
@@ -27,15 +28,19 @@ interface PassphraseOptions {
 /** The running command's options, the passphrases that its files held, and the last one that opened a key. */
 let running: { options: PassphraseOptions; given?: string[]; opened?: string } = { options: {} };
 
-const TERMINAL = process.platform === "win32" ? "//./CONIN$" : "/dev/tty";
+/** Standard input may be the data. Where it is the console of Windows it must serve: Node 20 garbles a device's name. */
+function openTerminal(): ReadStream {
+  if (!isWindows()) return new ReadStream(openSync("/dev/tty", "r+"));
+  return isatty(0) ? process.stdin : new ReadStream(openSync("//./CONIN$", "r+"));
+}
 
-/** Asks at the terminal, since standard input may be the data, and shows nothing of the answers. */
+/** Asks at the terminal, and shows nothing of the answers. */
 async function ask(questions: string[], instead: string): Promise<string[]> {
   const noTerminal = invalidArgument(`There is no terminal to ask for a passphrase on. Give ${instead}`);
   if (!process.stderr.isTTY) throw noTerminal;
   let input: ReadStream;
   try {
-    input = new ReadStream(openSync(TERMINAL, "r+"));
+    input = openTerminal();
   } catch {
     throw noTerminal;
   }
@@ -55,7 +60,7 @@ async function ask(questions: string[], instead: string): Promise<string[]> {
     return answers;
   } finally {
     terminal.close();
-    input.destroy();
+    if (!("fd" in input && input.fd === 0)) input.destroy();
   }
 }
 

@@ -1,6 +1,6 @@
 /** Reading files and standard input, which "-" names. */
 
-import { fstatSync, type Stats } from "node:fs";
+import { type BigIntStats, fstatSync } from "node:fs";
 import { open } from "node:fs/promises";
 import type { RangeSource } from "../../abe/index.js";
 import { type Bytes, concat } from "../../engine/bytes.js";
@@ -29,7 +29,7 @@ export const MAX_BYTES = {
 /** An open file. */
 export interface Source {
   name: string;
-  stats: Stats;
+  stats: BigIntStats;
   /** Whether a person is typing it. */
   typed: boolean;
   /** Each piece is valid only until the next is asked for. */
@@ -42,7 +42,7 @@ export function nameOf(path: string): string {
 
 /** The file's length, if that is known ahead. */
 export function sizeOf({ stats }: Source): number | undefined {
-  return stats.isFile() ? stats.size : undefined;
+  return stats.isFile() ? Number(stats.size) : undefined;
 }
 
 export async function openFile(path: string): Promise<Source> {
@@ -52,7 +52,7 @@ export async function openFile(path: string): Promise<Source> {
   };
   const file = path === "-" ? undefined : await open(path).catch(failed);
   if (file) closeOnRelease(file);
-  const stats = fstatSync(file?.fd ?? 0);
+  const stats = fstatSync(file?.fd ?? 0, { bigint: true });
   if (stats.isDirectory()) throw new FileError("FILE", `Cannot read ${name}: it is a folder`);
   if (file) refuseIfStdout(stats, name);
   const stdin = file ? undefined : takeStdin();
@@ -146,10 +146,10 @@ export async function openForRanges(path: string): Promise<RangeSource> {
   const failed = (error: unknown): Promise<never> => Promise.reject(fileError("read", path, error));
   const file = await open(path).catch(failed);
   closeOnRelease(file);
-  const stats = fstatSync(file.fd);
+  const stats = fstatSync(file.fd, { bigint: true });
   refuseIfStdout(stats, path);
   return {
-    size: stats.size,
+    size: Number(stats.size),
     async read(offset, length) {
       const { buffer, bytesRead } = await file.read(new Uint8Array(length), 0, length, offset).catch(failed);
       return buffer.subarray(0, bytesRead);

@@ -5,8 +5,10 @@ import { closeSync, openSync, unlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FileError, fileError } from "../failure.js";
+import { isWindows } from "./windows.js";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+/** On Windows, SIGHUP is the closing of the console, and SIGBREAK is Ctrl-Break. */
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"] as const;
 
 /** A lock is held for two renames, so one that lasts this long was left by a process that was killed. */
 const LOCK_WAIT_MS = 5000;
@@ -35,7 +37,8 @@ export function addLeftover(path: string): void {
     for (const signal of SIGNALS) {
       process.once(signal, () => {
         removeLeftovers();
-        process.kill(process.pid, signal);
+        // Windows cannot send those two, and ends a process in one way for any that it can.
+        process.kill(process.pid, isWindows() ? "SIGTERM" : signal);
       });
     }
   }

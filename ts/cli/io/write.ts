@@ -1,6 +1,7 @@
 /** Where a command's output goes: a file, a device or pipe, or standard output, which "-" names. */
 
 import { openSync, writeFileSync } from "node:fs";
+import { devNull } from "node:os";
 import { concat, fromUtf8 } from "../../engine/bytes.js";
 import { invalidArgument } from "../../engine/errors.js";
 import { fileError } from "../failure.js";
@@ -8,6 +9,7 @@ import { note, print, printableLines, toJson, writeStdout } from "./display.js";
 import { Draft } from "./drafts.js";
 import { refuseIfKey, statOf } from "./in-use.js";
 import { readerReached } from "./named-pipes.js";
+import { isNullDevice } from "./windows.js";
 
 const MAX_TERMINAL_BYTES = 1024 * 1024;
 
@@ -81,6 +83,7 @@ export function openSink(options: OutputOptions, content: "ciphertext" | "public
     if (content === "ciphertext") throw notForTerminal();
     return terminalSink();
   }
+  if (isNullDevice(output)) return deviceSink(devNull);
   const present = statOf(output);
   if (present?.isCharacterDevice() || present?.isFIFO() || (present?.isFile() && DESCRIPTOR.test(output))) {
     refuseIfKey(output);
