@@ -1,9 +1,9 @@
 // A second implementation of docs/formats/encryption.md, on @noble/curves, held against the committed fixtures.
 
 import { bls12_381 } from "@noble/curves/bls12-381.js";
-import { blake3 } from "@noble/hashes/blake3.js";
 import { decrypt, RetrievalKey } from "abke/abe";
 import { expect, test } from "vitest";
+import { draw, flag, integer, join, prefixed, stream, times } from "../formats/notation.js";
 import { codeOf, encodeTarget, fromBase64, readFixture, SUITES } from "./schemes-support.js";
 
 const { G1, G2, fields, pairing } = bls12_381;
@@ -28,15 +28,8 @@ const GROUPS = {
 /** The tree of each fixture's first policy. */
 const TREE = { all: ["a", { any: ["b", { needed: 3, of: ["c", "a", "e", "d"] }] }, { any: ["d", "a"] }] };
 
-const join = (...parts) => Buffer.concat(parts.flat().map((part) => Buffer.from(part)));
-const bigEndian = (value, length) => Buffer.from(value.toString(16).padStart(2 * length, "0"), "hex");
-const integer = (bytes) => BigInt(`0x${Buffer.from(bytes).toString("hex")}`);
-const prefixed = (value) => join(bigEndian(Buffer.from(value).length, 4), value);
-const xof = (domain, ...parts) => blake3.create().update(join([`abke v1 ${domain}`, ...parts].map(prefixed)));
+const xof = (domain, ...parts) => stream(`abke v1 ${domain}`, ...parts);
 const hash = (...input) => xof(...input).xof(32);
-const draw = (stream) => Fr.create(integer(stream.xof(64))) || 1n;
-const times = (point, scalar) => point.multiplyUnsafe(Fr.create(scalar));
-const flag = (name, value) => join(Buffer.of(0), prefixed(name), prefixed(Buffer.of(Number(value))));
 
 function share(node, value, coins) {
   if (typeof node === "string") return [{ attribute: flag(node, true), share: value }];
