@@ -2,19 +2,20 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { brokenLinks } from "../support/links.js";
+import { blocksIn, promisedOutput } from "../support/markdown.js";
 import { node, root, workingFiles } from "../support/programs.js";
 
 const read = (file) => readFileSync(join(root, file), "utf8");
 
 describe("the README's code", () => {
-  const blocks = Array.from(read("README.md").matchAll(/^```js\n([\s\S]*?)^```/gm), ([, code]) => code);
+  const blocks = blocksIn(read("README.md"), "js");
 
   test.each(blocks.map((code, index) => [index + 1, code]))(
     "block %i prints what its comments say",
     async (_, code) => {
-      const promised = Array.from(code.matchAll(/console\.log\(.*\); \/\/ (.*)/g), ([, line]) => `${line}\n`);
-      expect(promised).not.toEqual([]);
-      expect(await node(["--input-type=module", "-e", code])).toEqual({ stdout: promised.join(""), stderr: "" });
+      const promised = promisedOutput(code);
+      expect(promised).not.toBe("");
+      expect(await node(["--input-type=module", "-e", code])).toEqual({ stdout: promised, stderr: "" });
     },
   );
 });
@@ -28,6 +29,14 @@ test("the README lists every page of the manual", () => {
   const pages = workingFiles("docs").filter((file) => /^docs\/(tutorials\/)?[^/]+\.md$/.test(file));
   expect(pages).toContain("docs/api.md");
   expect(pages.filter((page) => !read("README.md").includes(`](${page}) |`))).toEqual([]);
+});
+
+test("no page or example teaches a way that the manual warns against", () => {
+  const pages = ["README.md", ...workingFiles("docs"), ...workingFiles("examples")];
+  const collectsThroughResponse = /new Response\(.*\)\s*\.(blob|arrayBuffer|bytes|text)\(/;
+  const importsUnminified = /from "\/abke\/(?!browser\/)/;
+  const teaching = (pattern) => pages.filter((page) => pattern.test(read(page)));
+  expect([collectsThroughResponse, importsUnminified].flatMap(teaching)).toEqual([]);
 });
 
 test("every source path in CONTRIBUTING.md exists", () => {

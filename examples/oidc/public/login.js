@@ -1,4 +1,4 @@
-import { connect, redeemTicket } from "/abke/wallet/index.js";
+import { connect, redeemTicket } from "/abke/browser/wallet.js";
 
 const { wallet, issuerPage } = await (await fetch("/settings")).json();
 const problem = document.querySelector("[role=alert]");

@@ -1,4 +1,4 @@
-import { addToWallet } from "/abke/wallet/index.js";
+import { addToWallet } from "/abke/browser/wallet.js";
 
 const { wallet, issuerKey } = await (await fetch("/settings")).json();
 const status = document.querySelector("[role=status]");
