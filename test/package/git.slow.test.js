@@ -1,9 +1,11 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { node, root, run, workingFiles } from "../support/programs.js";
+import { lacks } from "../support/requirements.js";
 import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
+import { expectCommandsRun, expectPageLogsIn, expectProgramsRun, expectWalletServed } from "./readme.js";
 
 // Each build here finds the modules in the cache, where the checkout's own build left them.
 const TIMEOUT = 400_000;
@@ -22,10 +24,20 @@ beforeAll(async () => {
 
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
-test("installed from a git URL, it logs in and encrypts", { timeout: TIMEOUT }, async () => {
-  const project = join(folder, "site");
-  await createProject(project, `git+${pathToFileURL(repository)}`);
-  expect((await node(["node.cjs", "import"], { cwd: project })).stdout).toBe(NODE_OUTPUT);
+describe("installed from a git URL", () => {
+  let project;
+  beforeAll(() => {
+    project = join(folder, "site");
+    return createProject(project, `git+${pathToFileURL(repository)}`);
+  }, TIMEOUT);
+
+  test("it logs in and encrypts", async () => {
+    expect((await node(["node.cjs", "import"], { cwd: project })).stdout).toBe(NODE_OUTPUT);
+  });
+  test("the README's programs print what they say", () => expectProgramsRun(project));
+  test("the README's commands encrypt and decrypt", () => expectCommandsRun(project));
+  test("abke wallet serves each of the wallet's files", () => expectWalletServed(project));
+  test.skipIf(lacks("chromium"))("the README's page logs in through that wallet", () => expectPageLogsIn(project));
 });
 
 test("in a clean clone `npm ci` builds nothing, and `npm pack` builds and prints only the file's name", {

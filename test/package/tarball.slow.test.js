@@ -12,6 +12,7 @@ import { node, root, run, tool, workingFiles } from "../support/programs.js";
 import { lacks } from "../support/requirements.js";
 import { esbuild, esbuildOneFile, plainScript, unminifiedScript, viteBuild, viteDev, webpack } from "./bundlers.js";
 import { createProject, NODE_OUTPUT, temporaryFolder } from "./project.js";
+import { expectCommandsRun, expectPageLogsIn, expectProgramsRun, expectWalletServed } from "./readme.js";
 
 const PAGE_BUDGET_BYTES = 350_000;
 
@@ -93,17 +94,13 @@ describe("in Node", () => {
     const entries = ["abke", "abke/abe", "abke/store", "abke/wallet", "abke/hazmat"];
     expect(await node(["import-only.js", ...entries], { cwd: project })).toEqual({ stdout: "[]\n", stderr: "" });
   });
+});
 
-  test("the abke command encrypts and decrypts", async () => {
-    const abke = (line) => run(join(project, "node_modules/.bin/abke"), line.split(" "), { cwd: project });
-    writeFileSync(join(project, "nurse.json"), '{ "nurse": true }');
-    writeFileSync(join(project, "record.txt"), "a record");
-    await abke("authority create -o ward");
-    await abke("authority issue -k ward.key -o nurse.key nurse.json");
-    await abke("encrypt -r ward.pub -p nurse -o record.abe record.txt");
-    await abke("decrypt -k nurse.key -o opened.txt record.abe");
-    expect(readFileSync(join(project, "opened.txt"), "utf8")).toBe("a record");
-  });
+describe("as the README says", () => {
+  test("the README's programs print what they say", () => expectProgramsRun(project));
+  test("the README's commands encrypt and decrypt", () => expectCommandsRun(project));
+  test("abke wallet serves each of the wallet's files", () => expectWalletServed(project));
+  test.skipIf(lacks("chromium"))("the README's page logs in through that wallet", () => expectPageLogsIn(project));
 });
 
 describe.skipIf(lacks("chromium"))("in Chromium", () => {
