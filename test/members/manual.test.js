@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { blocksIn, promisedOutput } from "../support/markdown.js";
 import { node, root } from "../support/programs.js";
 
 test.each(["pseudonyms", "revocation"])("the program in docs/%s.md prints what its comments say", async (page) => {
-  const [, code] = /^```js\n(.*?)^```/ms.exec(readFileSync(join(root, `docs/${page}.md`), "utf8"));
-  const promised = Array.from(code.matchAll(/console\.log\(.*\); \/\/ (.*)/g), ([, line]) => `${line}\n`);
-  expect(promised).toHaveLength(2);
-  expect(await node(["--input-type=module", "-e", code])).toEqual({ stdout: promised.join(""), stderr: "" });
+  const [code] = blocksIn(readFileSync(join(root, `docs/${page}.md`), "utf8"), "js");
+  const promised = promisedOutput(code);
+  expect(promised.match(/\n/g)).toHaveLength(2);
+  expect(await node(["--input-type=module", "-e", code])).toEqual({ stdout: promised, stderr: "" });
 });
