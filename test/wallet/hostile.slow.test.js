@@ -246,6 +246,22 @@ describe("the wallet refuses", () => {
   });
 });
 
+test("a page that has ended hears nothing more, so it cannot time the wallet's work", async () => {
+  const { page, popUp } = await visitor.start(
+    "evil",
+    async ({ wallet, call }) => {
+      const popUp = open(`${wallet}/#request`);
+      await new Promise((resolve) => addEventListener("message", ({ source }) => source === popUp && resolve()));
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = ({ data }) => data.type === "receive" && port1.postMessage({ type: "end" });
+      popUp.postMessage({ version: 1, ...call }, "*", [port2]);
+    },
+    { call: LOGIN_CALL },
+  );
+  await closeAfter(popUp, "You were not logged in");
+  expect(await page.evaluate(() => heard.map(({ type }) => type))).toEqual(["send", "receive"]);
+});
+
 test("a page listens to no wallet but the one at the address that it gave", async () => {
   world.app.get("/moved", (_request, response) => response.redirect(`${world.origin("evil")}/impostor`));
   const script = 'onmessage = () => (document.title = "called"); opener.postMessage("abke wallet ready", "*")';
