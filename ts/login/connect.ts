@@ -40,7 +40,7 @@ export interface LoginOptions {
  * What a login needs from the moment that it dials.
  *
  * @example
- * await login.connect(url, { approve: (request) => confirm(request.policy), signal });
+ * await login.connect(url, { approve: (request) => ask(request.summary), signal });
  */
 export interface DialOptions extends Pick<LoginOptions, "pseudonyms"> {
   /**
@@ -136,7 +136,7 @@ async function logIn(url: URL, options: DialOptions, prepare: Prepare): Promise<
  * @example
  * const session = await connect("wss://chat.example", {
  *   credentials: [credential],
- *   approve: (request) => confirm(`${request.audience} asks: ${request.policy}`),
+ *   approve: (request) => ask(`${request.audience} will learn ${request.summary}`),
  * });
  * @throws After a decline, whose reason the server is not told: `DECLINED`, `NOT_SATISFIED`, `EXPIRED`, `REVOKED`,
  * `WRONG_AUTHORITY`, `POLICY_SYNTAX`, `POLICY_INVALID` or `LIMIT_EXCEEDED`. Otherwise `INVALID_ARGUMENT`, `CONNECTION`,
