@@ -6,6 +6,8 @@ import type { Remote } from "./remote.js";
 
 export interface Settings {
   curve: CurveName;
+  /** No curve was chosen, so the tables of a paper take that paper's own. */
+  papersCurves?: boolean;
   /** Fewer cases and the fewest rounds: enough to see that everything works. */
   quick: boolean;
 }
@@ -29,12 +31,16 @@ export type KeyMaker = {
   makeKeyAndFile(storedAuthority: Uint8Array, names: string[]): Promise<{ key: Uint8Array; file: Uint8Array }>;
 };
 
+/** Runs an operation of the unshipped module for `input.curve`, which has stock arkworks and the bare schemes. */
+export type CallReference = (verb: string, input: { curve: CurveName; [name: string]: unknown }) => Promise<unknown>;
+
 /** What a case may ask of Node or of the browser. */
 export interface Context extends Settings {
   /** How far this process's memory has ever risen above where it began. A browser does not tell. */
   peakMemory?(): number;
   /** Starts another process or worker, which shares no cache with this one. */
   spawn(): Remote<KeyMaker>;
+  loadReference(): Promise<CallReference>;
   /** Starts a login server elsewhere. */
   serve(spec: LoginSpec): Promise<Ticket & { usage?(): Promise<Usage> }>;
 }
@@ -47,29 +53,61 @@ export interface Usage {
 
 export type Round = () => Promise<Readings>;
 
+/** What a paper reports for its own program and machine: in the column's unit, and as printed if that differs. */
+export type Published = number | { value: number; printed: string };
+
 export interface Case {
   name: string;
-  /** Runs in a fresh process or worker, which ends with the suite. */
+  /** Runs in a process or worker that ends with the suite. */
   setUp(context: Context): Promise<Round>;
   /** It takes one round, with no warm-up. */
   once?: boolean;
+  /** Exactly so many rounds, where the time that they take would otherwise decide. */
+  rounds?: { warmUp: number; measure: number };
   /** By column, on BLS12-381. */
   targets?: Record<string, Target>;
-  /** By column, the milliseconds that a paper reports for its own program and machine. */
-  published?: Record<string, number>;
+  /** By column. */
+  published?: Record<string, Published | undefined>;
+  /** Its place in a chart of lines. With no `series`, each column is a line. */
+  point?: { attributes: number; series?: string };
   /** Another case of the suite. Each figure is also given as a multiple of that one's. */
   baseline?: string;
+}
+
+export interface Chart {
+  title?: string;
+  columns: string[];
+  /** The cases to draw, if not all. */
+  rows?: string[];
+  /** Bars compare only within their row. */
+  scaleEachRow?: boolean;
+  /** Lines through the cases' points, in place of bars. */
+  lines?: boolean;
+}
+
+/** Some cases to put in order of speed, by each of the columns and by the paper's figures in the first. */
+export interface Ranking {
+  title: string;
+  columns: string[];
+  /** From a short name to the name of a case. */
+  rows: Record<string, string>;
 }
 
 export interface Suite {
   id: string;
   title: string;
-  /** One or two sentences on what the figures are. */
+  /** What the figures are. The page shows the first sentence by itself too. */
   about: string;
   /** The columns to show, in as many tables as keep them readable. */
   tables: string[][];
-  /** The columns to draw. With `scaleEachRow`, bars compare only within their row. */
-  chart?: { columns: string[]; scaleEachRow?: boolean };
+  charts?: Chart[];
+  rankings?: Ranking[];
+  /** The paper whose table this repeats, by the word that picks it on the command line. */
+  paper?: "squared" | "zavattoni" | "green" | "kolesnikov";
+  /** Its cases share one process or worker, so that no difference between processes can change their order. */
+  together?: boolean;
+  /** It needs logins or mcl-wasm, which only BLS12-381 and BN254 have. */
+  loginCurvesOnly?: boolean;
   /** Its bounds are checks on behaviour, and not among the targets for speed and size. */
   checks?: boolean;
   cases: Case[];

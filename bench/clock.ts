@@ -1,15 +1,26 @@
 /** The two ways to time something, in milliseconds. */
 
-/** All the CPU time of this process so far. A browser does not tell. */
+let unbookedMs = 0;
+
+/** All the CPU time of this process so far, but for what was spent off the books. A browser does not tell. */
 export function cpuMs(): number | undefined {
   const usage = globalThis.process?.cpuUsage();
-  return usage && (usage.user + usage.system) / 1000;
+  return usage && (usage.user + usage.system) / 1000 - unbookedMs;
 }
 
 /** Starts to time a computation. The CPU time caps the answer, which leaves out any wait for a core. */
 export function stopwatch(): () => number {
   const [cpu = 0, start] = [cpuMs(), performance.now()];
   return () => Math.min(performance.now() - start, (cpuMs() ?? Number.POSITIVE_INFINITY) - cpu);
+}
+
+/** Times the benchmark's own work, and keeps it out of the CPU time that runs on from one round to the next. */
+export function offTheBooks(work: () => void): number {
+  const read = stopwatch();
+  work();
+  const ms = read();
+  unbookedMs += ms;
+  return ms;
 }
 
 /** The time that a computation takes, and its result. */

@@ -13,31 +13,38 @@ export interface Remote<Service extends Methods> {
   stop(): void;
 }
 
-/** Starts the other end, which passes each of its replies, or the news of its death, to `hear`. */
-export type Start = (hear: (reply: Reply) => void) => { post(request: Request): void; stop(): void };
+/** Starts the other end, which passes each of its replies to `hear`, and the cause of its death to `end`. */
+export type Start = (
+  hear: (reply: Reply) => void,
+  end: (cause: string) => void,
+) => { post(request: Request): void; stop(): void };
 
 /** Far longer than any round, so that a hang costs one case and not the run. */
 const DEADLINE_MS = 600_000;
 
 export function remote<Service extends Methods>(start: Start): Remote<Service> {
   let hear: (reply: Reply) => void = () => {};
-  let stopped = false;
-  const { post, stop } = start((reply) => hear(reply));
+  /** It is kept, since the other end may die while no call is waiting. */
+  let ending: string | undefined;
+  function end(cause: string): void {
+    ending ??= cause;
+    hear({ error: ending });
+  }
+  const { post, stop } = start((reply) => hear(reply), end);
   return {
     call: (method, ...args) =>
       new Promise((resolve, reject) => {
-        const timer = setTimeout(() => hear({ error: `No answer to ${method} in ${DEADLINE_MS} ms` }), DEADLINE_MS);
+        const timer = setTimeout(() => end(`No answer to ${method} in ${DEADLINE_MS} ms`), DEADLINE_MS);
         hear = ({ result, error }) => {
           clearTimeout(timer);
           if (error === undefined) resolve(result as never);
           else reject(new Error(error));
         };
-        if (stopped) hear({ error: "Stopped" });
-        else post({ method, args });
+        if (ending === undefined) post({ method, args });
+        else hear({ error: ending });
       }),
     stop() {
-      stopped = true;
-      hear({ error: "Stopped" });
+      end("Stopped");
       stop();
     },
   };

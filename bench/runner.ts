@@ -1,24 +1,28 @@
-/** Runs suites. Each case has a process or worker to itself, and the cases of a suite take their rounds in turn. */
+/** Runs suites. The cases of a suite take their rounds in turn, and as a rule each has a process or worker to itself. */
 
 import type { Case, Settings, Suite } from "./case.js";
 import { waited } from "./clock.js";
 import type { Remote } from "./remote.js";
 import { type Row, type Sample, type SuiteResult, summarise } from "./results.js";
 import type { Service } from "./service.js";
-import { median } from "./statistics.js";
+import { median, sum } from "./statistics.js";
 
 export interface Observer {
+  /** `fraction` is the part of the whole run that is done. It grows with each round. */
   progress(text: string, fraction: number): void;
-  /** Hears of a suite after each turn of its cases, and for the last time with `finished`. */
-  result(result: SuiteResult, finished: boolean): void;
+  /** Hears of a suite after each round that counts or fails, and for the last time when it is no longer `unfinished`. */
+  result(result: SuiteResult): void;
 }
 
 /** A stage lasts at least `fewest` rounds, and then until it has had `most` rounds or `ms` of the case's own time. */
 type Budget = { fewest: number; most: number; ms: number };
 
-function budgetsFor({ once, targets }: Case, { quick }: Settings): { warmUp: Budget; measure: Budget } {
+type Stage = "warmUp" | "measure";
+
+function budgetsFor({ once, rounds, targets }: Case, { quick }: Settings): Record<Stage, Budget> {
   const exactly = (rounds: number): Budget => ({ fewest: rounds, most: rounds, ms: 0 });
   if (once) return { warmUp: exactly(0), measure: exactly(1) };
+  if (rounds) return { warmUp: exactly(quick ? 1 : rounds.warmUp), measure: exactly(quick ? 1 : rounds.measure) };
   if (quick) return { warmUp: { fewest: 1, most: 5, ms: 100 }, measure: { fewest: 1, most: 5, ms: 100 } };
   const ms = targets ? 1500 : 400;
   // V8 can take ten calls to optimise a function, and its compiling counts as the process's CPU time.
@@ -44,36 +48,28 @@ class Trial {
     });
   }
 
-  wants(stage: "warmUp" | "measure"): boolean {
-    const { fewest, most, ms } = budgetsFor(this.benchmark, this.settings)[stage];
-    const rounds = this.samples[stage].length;
-    return this.#error === undefined && (rounds < fewest || (rounds < most && this.#spentMs[stage] < ms));
+  get failed(): boolean {
+    return this.#error !== undefined;
   }
 
-  async round(stage: "warmUp" | "measure", unitMs: number): Promise<void> {
-    const [ms, readings] = await waited(() => this.remote.call("round"));
+  /** The part of a stage that is done, which is 1 once it wants no more rounds. */
+  done(stage: Stage): number {
+    const { fewest, most, ms } = budgetsFor(this.benchmark, this.settings)[stage];
+    const rounds = this.samples[stage].length;
+    if (this.failed || rounds >= most) return 1;
+    return Math.min(1, rounds / fewest, Math.max(rounds / most, ms && this.#spentMs[stage] / ms));
+  }
+
+  async round(stage: Stage): Promise<void> {
+    const [ms, sample] = await waited(() => this.remote.call("round", this.benchmark.name, stage === "measure"));
     this.#spentMs[stage] += ms;
-    this.samples[stage].push({ readings, unitMs });
+    this.samples[stage].push(sample);
   }
 
   get row(): Row {
     const { warmUp, measure } = this.samples;
-    return { ...summarise(this.benchmark, this.settings, this.#error ? [] : measure, warmUp[0]), error: this.#error };
+    return { ...summarise(this.benchmark, this.settings, measure, warmUp[0]), error: this.#error };
   }
-}
-
-/** `"targets"` picks the cases that have one. Any other word picks by a suite's id, or by part of a case's name. */
-export function select(suites: Suite[], filters: string[]): Suite[] {
-  const matches = (suite: Suite, { name, targets }: Case, filter: string): boolean => {
-    if (filter === "targets") return targets !== undefined && !suite.checks;
-    if (suites.some(({ id }) => id.startsWith(filter))) return suite.id.startsWith(filter);
-    return name.toLowerCase().includes(filter);
-  };
-  const wanted = (suite: Suite, each: Case): boolean =>
-    filters.length === 0 || filters.some((filter) => matches(suite, each, filter.toLowerCase()));
-  return suites
-    .map((suite) => ({ ...suite, cases: suite.cases.filter((each) => wanted(suite, each)) }))
-    .filter(({ cases }) => cases.length > 0);
 }
 
 export async function runSuites(
@@ -82,45 +78,49 @@ export async function runSuites(
   spawn: () => Remote<Service>,
   observer: Observer,
 ): Promise<SuiteResult[]> {
-  const yardstick = spawn();
+  const allCases = sum(suites.map(({ cases }) => cases.length));
+  let casesDone = 0;
 
-  async function runSuite({ cases, ...suite }: Suite, index: number): Promise<SuiteResult> {
+  async function runSuite({ cases, ...suite }: Suite): Promise<SuiteResult> {
     const trials: Trial[] = [];
-    const say = (text: string): void => observer.progress(`${suite.title}: ${text}`, index / suites.length);
-    const result = (): SuiteResult => ({
-      ...suite,
-      rows: trials.map((trial) => trial.row),
-      unitMs: median(trials.flatMap((trial) => trial.samples.measure.map((sample) => sample.unitMs))),
-    });
+    function say(text: string): void {
+      // Setting up, warming up and measuring each count for a third of a case.
+      const done = sum(trials.map((trial) => 1 + trial.done("warmUp") + trial.done("measure"))) / 3;
+      observer.progress(`${suite.title}: ${text}`, (casesDone + done) / allCases);
+    }
+    function report(unfinished?: true): SuiteResult {
+      const units = trials.flatMap((trial) => trial.samples.measure.map((sample) => sample.unitMs));
+      const rows = trials.map((trial) => trial.row);
+      const result = { ...suite, rows, unitMs: units.length ? median(units) : undefined, unfinished };
+      observer.result(result);
+      return result;
+    }
     try {
       for (const benchmark of cases) {
         say(`${benchmark.name}, setting up`);
-        const trial = new Trial(benchmark, settings, spawn());
+        const trial = new Trial(benchmark, settings, (suite.together && trials[0]?.remote) || spawn());
         trials.push(trial);
         await trial.attempt(() => trial.remote.call("setUp", settings, suite.id, benchmark.name));
+        if (trial.failed) report(true);
       }
       for (const stage of ["warmUp", "measure"] as const) {
-        for (let round = 1; trials.some((trial) => trial.wants(stage)); round++) {
-          for (const trial of trials.filter((each) => each.wants(stage))) {
+        const waiting = (): Trial[] => trials.filter((trial) => trial.done(stage) < 1);
+        for (let round = 1; waiting().length; round++) {
+          for (const trial of waiting()) {
             say(`${trial.benchmark.name}, ${stage === "warmUp" ? "warm-up" : "round"} ${round}`);
-            const unitMs = stage === "measure" ? await yardstick.call("timeUnit") : Number.NaN;
-            await trial.attempt(() => trial.round(stage, unitMs));
+            await trial.attempt(() => trial.round(stage));
+            if (stage === "measure" || trial.failed) report(true);
           }
-          if (stage === "measure") observer.result(result(), false);
         }
       }
-      observer.result(result(), true);
-      return result();
+      casesDone += cases.length;
+      return report();
     } finally {
       for (const trial of trials) trial.remote.stop();
     }
   }
 
-  try {
-    const results: SuiteResult[] = [];
-    for (const [index, suite] of suites.entries()) results.push(await runSuite(suite, index));
-    return results;
-  } finally {
-    yardstick.stop();
-  }
+  const results: SuiteResult[] = [];
+  for (const suite of suites) results.push(await runSuite(suite));
+  return results;
 }

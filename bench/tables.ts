@@ -7,7 +7,9 @@ import { median, sum } from "./statistics.js";
 /** The header, then the rows. */
 export type Table = string[][];
 
-const digits = (value: number): string => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+const NAMED_FAILURES = 5;
+
+export const digits = (value: number): string => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 const whole = (value: number): string => Math.round(value).toLocaleString("en");
 
 export function formatValue(value: number, unit: Unit): string {
@@ -21,8 +23,13 @@ export function formatValue(value: number, unit: Unit): string {
 
 /** The spread is half the distance between the quartiles. */
 function formatFigure({ value, unit, quartiles: [low, high], inP }: Figure): string {
-  const spread = low < high && unit !== "memory" && unit !== "bytes" ? ` ±${whole((50 * (high - low)) / value)}%` : "";
+  const varies = low < high && value !== 0 && unit !== "memory" && unit !== "bytes";
+  const spread = varies ? ` ±${whole((50 * (high - low)) / Math.abs(value))}%` : "";
   return `${formatValue(value, unit)}${spread}${inP === undefined ? "" : `, ${digits(inP)} P`}`;
+}
+
+function formatPublished({ published, printed, unit }: Figure): string {
+  return published === undefined ? "" : `paper: ${printed ?? formatValue(published, unit)}`;
 }
 
 function formatTarget({ target, unit }: Figure): string {
@@ -37,7 +44,7 @@ function formatCell(row: Row, column: string, suite: SuiteResult): string {
   const baseline = suite.rows.find(({ name }) => name === row.baseline)?.figures[column];
   const notes = [
     baseline?.value && formatValue(figure.value / baseline.value, "times"),
-    figure.published && `paper: ${figure.published} ms`,
+    formatPublished(figure),
     suite.checks && figure.target && `${figure.met ? "" : "NOT "}${formatTarget(figure)}`,
   ].filter(Boolean);
   return formatFigure(figure) + (notes.length ? ` (${notes.join("; ")})` : "");
@@ -54,7 +61,7 @@ export function suiteTables(suite: SuiteResult): Table[] {
 
 export function targetTable(suites: SuiteResult[]): Table {
   const rows = suites.filter(({ checks }) => !checks).flatMap((suite) => suite.rows);
-  const lines = rows.flatMap(({ name, figures }) =>
+  const lines = rows.flatMap(({ name, figures, error }) =>
     Object.entries(figures)
       .filter(([, figure]) => figure.target)
       .map(([column, figure]) => [
@@ -62,7 +69,7 @@ export function targetTable(suites: SuiteResult[]): Table {
         formatFigure(figure),
         figure.cold === undefined ? "" : formatValue(figure.cold, "ms"),
         formatTarget(figure),
-        figure.met ? "met" : "MISSED",
+        error === undefined ? (figure.met ? "met" : "MISSED") : "FAILED",
       ]),
   );
   return [["Workload", "Measured", "Cold", "Target", ""], ...lines];
@@ -83,7 +90,7 @@ export function goalTable(suites: SuiteResult[]): Table {
   const lines = Object.entries(PAPERS_CHOICE).flatMap(([goal, choice]) => {
     const cost = (row: Row): number => sum(goal.split("+").map((column) => row.figures[column]?.inP ?? Number.NaN));
     const ranked = rows
-      .filter(({ texts }) => texts.goals?.split(", ").includes(goal))
+      .filter((row) => row.texts.goals?.split(", ").includes(goal) && Number.isFinite(cost(row)))
       .sort((a, b) => cost(a) - cost(b));
     const large = ranked.filter(({ texts }) => texts.universe === "large");
     const named = (row?: Row): string => (row ? `${row.name}, ${digits(cost(row))} P` : "");
@@ -95,12 +102,23 @@ export function goalTable(suites: SuiteResult[]): Table {
   ];
 }
 
-export function failures(suite: SuiteResult): string[] {
-  return suite.rows.flatMap(({ name, error }) => (error === undefined ? [] : [`${name} failed: ${error}`]));
+/** One sentence for each cause. */
+export function failures({ rows }: SuiteResult): string[] {
+  const causes = new Set(rows.flatMap(({ error }) => error ?? []));
+  return Array.from(causes, (cause) => {
+    const failed = rows.filter(({ error }) => error === cause);
+    const names = failed.map(({ name, rounds }) => (rounds ? `“${name}” (in round ${rounds + 1})` : `“${name}”`));
+    const more = names.length > NAMED_FAILURES ? ` and ${names.length - NAMED_FAILURES} more` : "";
+    return `${names.slice(0, NAMED_FAILURES).join(", ")}${more} failed: ${cause}`;
+  });
 }
 
-export function describeRun({ date, machine, curve, quick, suites }: Report): string {
-  const unit = formatValue(median(suites.map(({ unitMs }) => unitMs).filter((ms) => ms > 0)), "ms");
+export const hasFigures = ({ rows }: SuiteResult): boolean => rows.some(({ rounds }) => rounds > 0);
+
+export function describeRun({ date, machine, curve, papersCurves, quick, suites }: Report): string {
+  if (!suites.some(hasFigures)) return "Nothing was measured.";
+  const unit = formatValue(median(suites.flatMap(({ unitMs }) => unitMs ?? [])), "ms");
+  const others = papersCurves && suites.some(({ paper }) => paper) ? " where no other curve is named" : "";
   const caution = quick ? " This was a quick run, with too few rounds to rely on." : "";
-  return `Measured on ${date.slice(0, 10)} with ${curve}, on ${machine}. P was ${unit}.${caution}`;
+  return `Measured on ${date.slice(0, 10)} with ${curve.toUpperCase()}${others}, on ${machine}. P was ${unit}.${caution}`;
 }

@@ -1,13 +1,16 @@
 /** The process that holds one case, or one server. */
 
+import type { CallReference } from "../case.js";
 import { answer, type Request } from "../remote.js";
 import { createService } from "../service.js";
-import { peakMemory, spawn } from "./process.js";
+import { peakMemory, spawn, startAfresh, testSupport } from "./process.js";
 import { createServerService, startServer } from "./server.js";
 import { allSuites } from "./suites/index.js";
 
+const loadReference = async () => (await testSupport<{ callReference: CallReference }>("reference")).callReference;
+
 const service = {
-  ...createService({ peakMemory, spawn, serve: startServer }, allSuites),
+  ...createService({ peakMemory, startAfresh, spawn, loadReference, serve: startServer }, allSuites),
   ...createServerService(),
 };
 

@@ -2,6 +2,7 @@
 
 import { fork } from "node:child_process";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { cpuMs } from "../clock.js";
 import { type Methods, type Remote, type Reply, remote } from "../remote.js";
 
 /** The bundles run from build/bench. */
@@ -12,24 +13,41 @@ export const testSupport = <Module>(name: string): Promise<Module> => import(`${
 
 /** A child ends when its parent lets go of it, however the parent ends. */
 export function spawn<Service extends Methods>(): Remote<Service> {
-  return remote((hear) => {
+  return remote((hear, end) => {
     const child = fork(new URL("child.js", import.meta.url), {
       serialization: "advanced",
       execArgv: ["--expose-gc"],
       stdio: ["ignore", 2, 2, "ipc"],
     });
     child.on("message", (reply) => hear(reply as Reply));
-    child.on("error", (error) => hear({ error: error.message }));
-    child.on("exit", (code, signal) => hear({ error: `Its process ended with ${signal ?? code}` }));
+    child.on("error", (error) => end(error.message));
+    child.on("exit", (code, signal) => end(`Its process ended with ${signal ?? code}`));
     return { post: (request) => child.send(request), stop: () => child.connected && child.disconnect() };
   });
 }
 
 export const peakResident = (): number => process.resourceUsage().maxRSS * 1024;
 
-const residentAtStart = process.memoryUsage.rss();
+let residentAtStart = process.memoryUsage.rss();
 
 export const peakMemory = (): number => peakResident() - residentAtStart;
+
+const GLANCE_MS = 10;
+const MOST_GLANCES = 300;
+
+/** Waits until no thread of this process has work. */
+export async function untilIdle(): Promise<void> {
+  for (let glance = 0; glance < MOST_GLANCES; glance++) {
+    const before = cpuMs() as number;
+    await sleep(GLANCE_MS);
+    if ((cpuMs() as number) - before < GLANCE_MS / 5) return;
+  }
+}
+
+export async function startAfresh(): Promise<void> {
+  await untilIdle();
+  residentAtStart = process.memoryUsage.rss();
+}
 
 /**
  * All resident memory, the live part of this thread's heap, and what is resident outside that heap: WebAssembly, workers

@@ -9,7 +9,7 @@ import { cpuMs } from "../clock.js";
 import type { LoginSpec, Ticket } from "../login-spec.js";
 import { issueLogin } from "../logins.js";
 import { issueMembers, type MemberSpec } from "./members.js";
-import { memoryAtRest, openHandles, peakMemory, spawn } from "./process.js";
+import { memoryAtRest, openHandles, peakMemory, spawn, untilIdle } from "./process.js";
 
 interface ServerSpec extends LoginSpec {
   workers?: number;
@@ -19,20 +19,9 @@ interface ServerSpec extends LoginSpec {
 
 /** Longer than the server waits before it garbles ahead. */
 const IDLE_MS = 30;
-const GLANCE_MS = 10;
-const MOST_GLANCES = 300;
-
-const spentMs = cpuMs as () => number;
 
 /** Waits for the work that follows a login, which would otherwise run during another case's round. */
-async function settle(): Promise<void> {
-  await sleep(IDLE_MS);
-  for (let glance = 0; glance < MOST_GLANCES; glance++) {
-    const before = spentMs();
-    await sleep(GLANCE_MS);
-    if (spentMs() - before < GLANCE_MS / 5) return;
-  }
-}
+const settle = (): Promise<void> => sleep(IDLE_MS).then(untilIdle);
 
 type ServerService = ReturnType<typeof createServerService>;
 
@@ -53,7 +42,7 @@ export function createServerService() {
     },
     async usage(): Promise<Usage> {
       await settle();
-      return { cpuMs: spentMs(), peakMemory: peakMemory() };
+      return { cpuMs: cpuMs() as number, peakMemory: peakMemory() };
     },
     watchDelay(): void {
       delay = monitorEventLoopDelay({ resolution: 1 });

@@ -2,39 +2,11 @@
 
 import type { CurveName } from "abke";
 import { type Curve, loadCurve } from "abke/hazmat";
-import { type Case, check, ms, range, type Suite } from "../case.js";
-import { stopwatch, timeEach } from "../clock.js";
-import { median } from "../statistics.js";
+import { type Case, ms, range, type Suite } from "../case.js";
+import { stopwatch } from "../clock.js";
+import { loadMcl, type Mcl, mclOperands } from "../mcl.js";
 
-export type Mcl = typeof import("mcl-wasm");
-
-export async function loadMcl(curve: CurveName): Promise<Mcl> {
-  const { default: mcl } = (await import("mcl-wasm")) as unknown as { default: Mcl };
-  await mcl.init(curve === "bn254" ? mcl.BN_SNARK1 : mcl.BLS12_381);
-  mcl.verifyOrderG1(true);
-  mcl.verifyOrderG2(true);
-  return mcl;
-}
-
-/** Random operands, with the points in affine form as if just decoded. */
-export function mclOperands(mcl: Mcl, seed: number) {
-  const k = new mcl.Fr();
-  k.setByCSPRNG();
-  return { k, p: mcl.normalize(mcl.hashAndMapToG1(`${seed}`)), q: mcl.normalize(mcl.hashAndMapToG2(`${seed}`)) };
-}
-
-/** Times P, one pairing on BLS12-381 by mcl-wasm. The median of three forgives the first for waking the core. */
-export async function pairingUnit(): Promise<() => Promise<number>> {
-  const mcl = await loadMcl("bls12-381");
-  const { p, q } = mclOperands(mcl, 0);
-  const once = (): number => {
-    const read = stopwatch();
-    mcl.pairing(p, q);
-    return read();
-  };
-  range(100, once);
-  return async () => median(range(3, once));
-}
+const HAS_MCL: CurveName[] = ["bls12-381", "bn254"];
 
 export const BATCH = 200;
 
@@ -114,7 +86,8 @@ function compare(name: string, operation: Operation): Case {
     name,
     async setUp(context) {
       const curve = await loadCurve(context.curve);
-      const [abke, mcl] = [ours(curve, operation), byMcl(await loadMcl(context.curve), operation)];
+      const abke = ours(curve, operation);
+      const mcl = HAS_MCL.includes(curve.name) ? byMcl(await loadMcl(curve.name), operation) : undefined;
       const noble = await byNoble(curve, operation);
       return async () => ({ abke: ms(timeWork(abke)), "mcl-wasm": ms(timeWork(mcl)), noble: ms(timeWork(noble)) });
     },
@@ -126,10 +99,10 @@ export function arithmeticSuite(): Suite {
     id: "arithmetic-bytes",
     title: "Arithmetic, from bytes",
     about:
-      "The time for one operation, with decompression and subgroup checks: abke/hazmat, mcl-wasm and @noble/curves. " +
-      "A repeated point of G2 is decoded once by each, and abke and mcl also keep its lines.",
+      "One operation on the curve, beside the other libraries that have that curve. Each decompresses its points and " +
+      "checks their subgroup. A repeated point of G2 is decoded once by each, and abke and mcl also keep its lines.",
     tables: [["abke", "mcl-wasm", "noble"]],
-    chart: { columns: ["abke", "mcl-wasm", "noble"], scaleEachRow: true },
+    charts: [{ columns: ["abke", "mcl-wasm", "noble"], scaleEachRow: true }],
     cases: [
       compare("Pairing, fresh G2 point", "fresh pairing"),
       compare("Pairing, repeated G2 point", "repeated pairing"),
@@ -137,28 +110,5 @@ export function arithmeticSuite(): Suite {
       compare(`G1 multiplication, each of ${BATCH}`, "many G1"),
       compare(`G2 multiplication, each of ${BATCH}`, "many G2"),
     ],
-  };
-}
-
-export function signatureSuite(): Suite {
-  const setUp: Case["setUp"] = async (context) => {
-    const curve = await loadCurve(context.curve);
-    const { keygen, sign, verify, verifyMany } = curve.signatures;
-    const { publicKey, secretKey } = keygen();
-    const messages = range(10, () => curve.g1Mul(curve.g1, curve.randomScalar()));
-    const claims = messages.map((message) => ({ publicKey, message, signature: sign(secretKey, message) }));
-    const verifyEach = (): boolean => claims.every(({ message, signature }) => verify(publicKey, message, signature));
-    return async () => ({
-      sign: ms(await timeEach(10, () => messages.map((message) => sign(secretKey, message)))),
-      verify: ms(await timeEach(10, () => check(verifyEach(), "each signature verifies"))),
-      "verify ten together": ms(await timeEach(1, () => check(verifyMany(claims), "the batch verifies"))),
-    });
-  };
-  return {
-    id: "signatures",
-    title: "BLS* signatures",
-    about: "Table 10.2 of the key-exchange paper, whose cycles are turned into time at its 2.9 GHz.",
-    tables: [["sign", "verify", "verify ten together"]],
-    cases: [{ name: "One key", setUp, published: { sign: 0.18, verify: 4.25, "verify ten together": 7.81 } }],
   };
 }

@@ -18,7 +18,10 @@ export const MESSAGE = new Uint8Array(32).fill(7);
 export const flags = (count: number, prefix = "a"): string[] => range(count, (index) => `${prefix}${index}`);
 export const allOf = (names: string[]): string => names.join(" and ");
 
-const attributes = (count: number): string => (count === 1 ? "1 attribute" : `${count} attributes`);
+export const schemaOf = (names: string[]) => Object.fromEntries(names.map((name) => [name, "flag" as const]));
+export const hasSmallUniverse = (scheme: EncryptionScheme): boolean => scheme === "ac17" || scheme === "wat11-i";
+
+export const attributes = (count: number): string => (count === 1 ? "1 attribute" : `${count} attributes`);
 
 async function timeDecrypt(...args: Parameters<typeof decrypt>): Promise<number> {
   const [time, opened] = await timed(() => decrypt(...args));
@@ -77,18 +80,19 @@ export function encryptionSuite(): Suite {
   return {
     id: "encryption",
     title: "Encryption",
-    about: "The default scheme with no schema, an AND of flags, and a message of 32 bytes.",
+    about:
+      "Making a key, encrypting and decrypting in the default scheme. The policy is an AND of all the attributes, the message has 32 bytes, and there is no schema.",
     tables: [
       ["keygen", "encrypt", "decrypt", "load key"],
       ["public key", "secret key", "header", "peak memory"],
     ],
-    chart: { columns: ["keygen", "encrypt", "decrypt"] },
+    charts: [{ columns: ["keygen", "encrypt", "decrypt"] }],
     cases: [
       ...[1, 10].map((count) => ({ name: `${attributes(count)}, seen before`, setUp: seenBefore(count) })),
       {
         name: "100 attributes, seen before",
         setUp: seenBefore(100),
-        targets: { keygen: { atMost: 6 }, encrypt: { atMost: 8 }, decrypt: { atMost: 10 }, header: { atMost: 6500 } },
+        targets: { keygen: { atMost: 3 }, encrypt: { atMost: 4 }, decrypt: { atMost: 6 }, header: { atMost: 6500 } },
       },
       {
         name: "100 attributes, new",
@@ -111,7 +115,6 @@ const GOALS: OptimizationGoal[] = ["encrypt", "keygen", "decrypt", "keygen+encry
 
 /** The library itself is asked which goals lead to the placement. */
 function placed(scheme: EncryptionScheme, placement: string, count: number): Case["setUp"] {
-  const schemaOf = (names: string[]) => Object.fromEntries(names.map((name) => [name, "flag" as const]));
   return async (context) => {
     const goals: OptimizationGoal[] = [];
     for (const optimize of GOALS) {
@@ -120,7 +123,7 @@ function placed(scheme: EncryptionScheme, placement: string, count: number): Cas
     }
     check(goals.length, `some goal picks ${placement}`);
     const round = await seenBefore(count, { scheme, optimize: goals[0], schema: schemaOf(flags(count)) })(context);
-    const universe = scheme === "ac17" || scheme === "wat11-i" ? "small" : "large";
+    const universe = hasSmallUniverse(scheme) ? "small" : "large";
     return async () => ({ ...(await round()), goals: goals.join(", "), universe });
   };
 }
@@ -129,12 +132,13 @@ export function schemeSuites({ quick }: Settings): Suite[] {
   return (quick ? [10] : [1, 10, 100]).map((count) => ({
     id: `schemes-${count}`,
     title: `Schemes at ${attributes(count)}`,
-    about: "Each scheme in each of its placements, with a schema of just these flags, all seen before.",
+    about:
+      "The six encryption schemes, side by side. Each runs in each of its placements, with a schema of just these attributes, all seen before.",
     tables: [
       ["keygen", "encrypt", "decrypt"],
       ["public key", "secret key", "header", "universe", "goals"],
     ],
-    chart: { columns: ["keygen", "encrypt", "decrypt"] },
+    charts: [{ columns: ["keygen", "encrypt", "decrypt"] }],
     cases: Object.entries(PLACEMENTS).flatMap(([scheme, placements]) =>
       placements.slice(0, quick ? 1 : undefined).map((placement) => ({
         name: placement === "only" ? scheme : `${scheme} ${placement}`,
@@ -144,10 +148,10 @@ export function schemeSuites({ quick }: Settings): Suite[] {
   }));
 }
 
-function outsourced(count: number): Case["setUp"] {
+export function outsourced(count: number, scheme?: EncryptionScheme): Case["setUp"] {
   return async ({ curve }) => {
     const policy = allOf(flags(count));
-    const authority = await Authority.create({ curve });
+    const authority = await Authority.create({ curve, scheme });
     const key = await authority.issue(flags(count));
     const { headerBytes } = await authority.publicKey.cost(policy);
     const { transformKey, retrievalKey } = await key.outsource();
@@ -173,19 +177,16 @@ export function outsourcingSuite(): Suite {
   return {
     id: "outsourcing",
     title: "Outsourced decryption",
-    about:
-      "The holder splits a key once, a proxy transforms each file, and the holder takes the last step. The paper's " +
-      "figure is from Green, Hohenberger and Waters (2011), native on a 224-bit curve.",
+    about: "Decryption with a proxy that does most of the work, in the default scheme.",
     tables: [
       ["outsource", "transform", "last step", "local decrypt"],
       ["transform key", "retrieval key", "header", "short header"],
     ],
-    chart: { columns: ["local decrypt", "transform", "last step"] },
+    charts: [{ columns: ["local decrypt", "transform", "last step"] }],
     cases: [1, 10, 100].map((count) => ({
       name: `Outsourced, ${attributes(count)}`,
       setUp: outsourced(count),
-      targets: count === 10 ? undefined : { "last step": { atMost: 1.5 }, "short header": { atMost: 400 } },
-      published: count === 100 ? { "last step": 4 } : undefined,
+      targets: count === 10 ? undefined : { "last step": { atMost: 0.6 }, "short header": { atMost: 400 } },
     })),
   };
 }

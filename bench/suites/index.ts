@@ -1,7 +1,8 @@
 import type { Settings, Suite } from "../case.js";
-import { arithmeticSuite, signatureSuite } from "./arithmetic.js";
+import { paperSuites } from "../papers/index.js";
+import { arithmeticSuite } from "./arithmetic.js";
 import { encryptionSuite, outsourcingSuite, schemeSuites } from "./encryption.js";
-import { loginSuite, paperSuite } from "./login.js";
+import { loginSuite } from "./login.js";
 import { streamingSuite } from "./streaming.js";
 
 /** The suites that need nothing of Node. */
@@ -12,8 +13,7 @@ export function portableSuites(settings: Settings): Suite[] {
     outsourcingSuite(),
     streamingSuite(),
     arithmeticSuite(),
-    paperSuite(settings),
-    signatureSuite(),
     ...schemeSuites(settings),
+    ...paperSuites(settings),
   ];
 }

@@ -81,10 +81,10 @@ export function logins(spec: Omit<LoginSpec, "curve">, clients = 1): Case["setUp
   };
 }
 
-const PHASES = ["client unlinks", "server verifies, garbles, encrypts", "client evaluates, checks"];
+export const PHASES = ["client unlinks", "server verifies, garbles, encrypts", "client evaluates, checks"];
 
 /** Table 10.1, with its steps added up by the message that they lead to. */
-const TABLE_10_1 = {
+export const TABLE_10_1 = {
   "server CPU": 944,
   "client CPU": 159,
   "client unlinks": 78,
@@ -116,38 +116,16 @@ export function loginSuite({ quick }: Settings): Suite {
   ];
   return {
     id: "login",
+    loginCurvesOnly: true,
     title: "Logins",
     about:
-      `The paper's login has ${describe(PAPERS_LOGIN)}. CPU time is for one login, and the wait runs from connect ` +
-      "to the last session. The first load starts the WebAssembly and checks the credential, once.",
+      "Private logins to a server, over a WebSocket on loopback. Each also reads the credential's expiry and a " +
+      "reserved bit, which the counts of bits and gates include.",
     tables: [
       ["server CPU", "client CPU", "wait", "first load"],
       ["input bits", "AND gates", "client sends", "server sends", "server memory", "peak memory"],
     ],
-    chart: { columns: ["server CPU", "client CPU", "wait"] },
+    charts: [{ columns: ["server CPU", "client CPU", "wait"] }],
     cases: quick ? cases.slice(0, -1) : cases,
-  };
-}
-
-export const PAPERS_SIZES = [10, 50, 200].flatMap((bits) => [1000, 10_000, 100_000].map((gates) => ({ bits, gates })));
-
-export function paperSuite({ quick }: Settings): Suite {
-  const published: Record<string, Case["published"]> = {
-    [describe({ bits: 10, gates: 1000 })]: { "server CPU": 67, "client CPU": 11 },
-    [describe(PAPERS_LOGIN)]: TABLE_10_1,
-  };
-  return {
-    id: "paper",
-    title: "Attributes against gates",
-    about:
-      "The experiments of Kolesnikov and others (2016), section 10. The paper's figures are for its native program, " +
-      "on a 2.9 GHz Core i5 and a weaker curve.",
-    tables: [["server CPU", "client CPU", "wait", "client sends", "server sends"], PHASES],
-    chart: { columns: PHASES },
-    cases: (quick ? PAPERS_SIZES.slice(0, 1) : PAPERS_SIZES).map((workload) => ({
-      name: describe(workload),
-      setUp: logins({ workload }),
-      published: published[describe(workload)],
-    })),
   };
 }

@@ -63,9 +63,9 @@ export function streamingSuite(): Suite {
   return {
     id: "streaming",
     title: "Streaming",
-    about: "From memory to a sink that keeps nothing, beside AES-256-GCM by WebCrypto in calls of 1 MiB.",
+    about: "A large file, beside the cipher alone. It goes from memory to a sink that keeps nothing.",
     tables: [["abke", "bare WebCrypto", "times WebCrypto"]],
-    chart: { columns: ["abke", "bare WebCrypto"] },
+    charts: [{ columns: ["abke", "bare WebCrypto"] }],
     cases: [
       { name: `Encrypt ${STREAM_MIB} MiB`, setUp: streams("encrypt"), targets },
       { name: `Decrypt ${STREAM_MIB} MiB`, setUp: streams("decrypt"), targets },

@@ -26,6 +26,9 @@ test.skipIf(lacks("chromium"))("a page that logs in with IBE keeps to its budget
 
 test.each([
   [["nothing like it"], /No benchmark matches/],
+  [["login", "nothing like it"], /No benchmark matches nothing like it/],
+  [["login", "--curve", "bn446"], /only on bls12-381 and bn254/],
+  [["--docs-from", "no-such-file.json"], /performance.md is unchanged/],
   [["--docs", "targets"], /whole run/],
   [["--docs", "--quick"], /cannot be used with/],
   [["--curve", "p256"], /bn254/],

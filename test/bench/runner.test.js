@@ -1,32 +1,15 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { bytes, memory, ms, range, times } from "../../bench/case.ts";
-import { writeDocs } from "../../bench/node/docs.ts";
+import { drawCharts } from "../../bench/charts/index.ts";
+import { cpuMs } from "../../bench/clock.ts";
+import { loadMcl, mclOperands, pairingUnit } from "../../bench/mcl.ts";
 import { allSuites } from "../../bench/node/suites/index.ts";
-import { answer, remote } from "../../bench/remote.ts";
-import { runSuites, select } from "../../bench/runner.ts";
-import { createService } from "../../bench/service.ts";
-import { croppedWelch, quantile, welch } from "../../bench/statistics.ts";
-import { goalTable, suiteTables, targetTable } from "../../bench/tables.ts";
-
-const FULL = { curve: "bls12-381", quick: false };
-
-/** Runs made-up cases on this thread, with a P of 2 ms. */
-async function run(cases, { id = "sample", curve = FULL.curve } = {}) {
-  const suites = [
-    { id, title: "A <sample>", about: "About.", tables: [["work"]], chart: { columns: ["work"] }, cases },
-  ];
-  const spawn = () => {
-    const service = { ...createService({}, () => suites), timeUnit: () => 2 };
-    return remote((hear) => ({ post: (request) => answer(service, request).then(hear), stop() {} }));
-  };
-  return runSuites(suites, { ...FULL, curve }, spawn, { progress() {}, result() {} });
-}
-
-const reading = (name, round, more) => ({ name, setUp: async () => async () => round(), ...more });
+import { present } from "../../bench/presentation.ts";
+import { remote } from "../../bench/remote.ts";
+import { select } from "../../bench/select.ts";
+import { croppedWelch, quantile, sum, welch } from "../../bench/statistics.ts";
+import { describeRun, failures, goalTable, suiteTables, targetTable } from "../../bench/tables.ts";
+import { FULL, reading, run } from "./support.js";
 
 test("cases take their rounds in turn, and the first round is reported apart", async () => {
   let order = "";
@@ -52,12 +35,80 @@ test("a time is held to its target in P, and only on BLS12-381", async () => {
   expect(verdicts(await run(cases, { curve: "bn254" }))).toEqual([""]);
 });
 
-test("a case that fails gives no figure, and the others go on", async () => {
+test("each case is reported in the P of its own process, which is timed on both sides of a round", async () => {
+  const cases = ["a", "b"].map((name) => reading(name, () => ({ work: ms(12) })));
+  const inP = async (options) => (await run(cases, options))[0].rows.map(({ figures }) => figures.work.inP);
+  expect(await inP({ unitOf: (process) => [2, 4][process] })).toEqual([6, 3]);
+  expect(await inP({ unitOf: (process) => [2, 4][process], together: true })).toEqual([6, 6]);
+  let timings = 0;
+  expect(await inP({ unitOf: () => [2, 4][timings++ % 2] })).toEqual([4, 4]);
+});
+
+test("P keeps its own mcl when a case loads another curve, and stays out of the CPU time", async () => {
+  const timeUnit = await pairingUnit();
+  const own = (await import("mcl-wasm")).default.mod;
+  const mcl = await loadMcl("bn254");
+  const { p, q } = mclOperands(mcl, 0);
+  const [expected, pair] = [mcl.pairing(p, q).getStr(), own._mclBn_pairing];
+  let calls = 0;
+  own._mclBn_pairing = (...addresses) => ++calls && pair(...addresses);
+
+  const all = () => sum(Object.values(process.cpuUsage())) / 1000;
+  const unbooked = all() - cpuMs();
+  const unit = timeUnit();
+  expect(calls).toBe(3);
+  expect(all() - cpuMs() - unbooked).toBeGreaterThan(unit);
+  expect(mcl.pairing(p, q).getStr()).toBe(expected);
+});
+
+test("a case that fails keeps the rounds before, meets no target, and lets the others go on", async () => {
   let rounds = 0;
-  const failing = () => (++rounds < 5 ? { work: ms(1) } : Promise.reject(new Error("broke")));
-  const [suite] = await run([reading("a", failing), reading("b", () => ({ work: ms(4) }))]);
-  expect(suite.rows[0].error).toBe("broke");
-  expect(suiteTables(suite)[0].slice(1)).toEqual([["b", "4 ms, 2 P"]]);
+  const failing = () => (++rounds < 4 ? { work: ms(1) } : Promise.reject(new Error("broke")));
+  const suites = await run([
+    reading("a", failing, { rounds: { warmUp: 1, measure: 5 }, targets: { work: { atMost: 5 } } }),
+    reading("b", () => ({ work: ms(4) })),
+  ]);
+  expect(failures(suites[0])).toEqual(["“a” (in round 3) failed: broke"]);
+  expect(suiteTables(suites[0])[0].slice(1)).toEqual([
+    ["a", "1 ms, 0.5 P"],
+    ["b", "4 ms, 2 P"],
+  ]);
+  expect(targetTable(suites)[1].at(-1)).toBe("FAILED");
+});
+
+test("a process that dies between calls fails the next one at once", async () => {
+  const dead = remote((_, end) => {
+    end("It could not start");
+    return { post() {}, stop() {} };
+  });
+  await expect(dead.call("setUp")).rejects.toThrow("It could not start");
+});
+
+test("progress grows within a suite, and each round that counts is reported", async () => {
+  const [fractions, counted] = [[], []];
+  const observer = {
+    progress: (_, fraction) => fractions.push(fraction),
+    result: ({ rows, unfinished }) => counted.push([sum(rows.map(({ rounds }) => rounds)), unfinished]),
+  };
+  const cases = ["a", "b"].map((name) => reading(name, () => ({ work: ms(1) }), { rounds: { warmUp: 2, measure: 2 } }));
+  await run(cases, { observer });
+  expect(fractions.map((fraction) => Math.round(12 * fraction))).toEqual([0, 2, 4, 5, 6, 7, 8, 9, 10, 11]);
+  expect(counted).toEqual([...[1, 2, 3, 4].map((rounds) => [rounds, true]), [4, undefined]]);
+});
+
+test.each([
+  ["no case runs", () => Promise.reject(new Error("broke")), 2],
+  ["a time is 0", () => ({ work: ms(0) }), 2],
+  ["a difference lies around 0", (round) => ({ work: ms((round % 3) - 1) }), 2],
+  ["a ratio is over 0", () => ({ work: times(1 / 0) }), 2],
+  ["P is 0", () => ({ work: ms(1) }), 0],
+])("nothing shows NaN when %s", async (_, readings, unit) => {
+  let round = 0;
+  const more = { rounds: { warmUp: 3, measure: 9 }, point: { attributes: 1 } };
+  const charts = [{ columns: ["work"] }, { columns: ["work"], lines: true }];
+  const suites = await run([reading("a", () => readings(round++), more)], { unitOf: () => unit, charts });
+  const shown = [describeRun({ ...FULL, date: "", machine: "", suites }), present(suites[0]), drawCharts(suites[0])];
+  expect(JSON.stringify(shown)).not.toMatch(/NaN|∞|Infinity/);
 });
 
 test("a goal ranks only the placements that it picks", async () => {
@@ -73,34 +124,15 @@ test("a goal ranks only the placements that it picks", async () => {
   expect(table.at(-1)).toEqual(["keygen+encrypt", "c, 3 P", "b, 4 P", "a, 6 P", "ac17-lu"]);
 });
 
-test("the docs are rewritten between their markers, and nowhere else", async () => {
-  const folder = mkdtempSync(join(tmpdir(), "abke-bench-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const page = join(folder, "performance.md");
-  writeFileSync(page, "Before\n<!-- bench sample -->\nstale\n<!-- /bench -->\nAfter\n");
-  const suites = await run([reading("a|b", () => ({ work: ms(4) }), { published: { work: 9 } })]);
-  for (let pass = 0; pass < 2; pass++) writeDocs({ suites }, pathToFileURL(`${folder}/`));
-
-  const text = readFileSync(page, "utf8");
-  expect(text).toMatch(/^Before\n<!-- bench sample -->\n\nAbout\.\n\n!\[.*\n\n(\|.*\n){3}\n<!-- \/bench -->\nAfter\n$/);
-  expect(text).toContain("| a\\|b | 4 ms, 2 P (paper: 9 ms) |");
-  const chart = readFileSync(join(folder, "images", "bench-sample.svg"), "utf8");
-  expect(chart).toContain("9 ms (paper)");
-  expect(chart).not.toContain("<sample>");
-});
-
-test("the performance page has a place for every suite", () => {
-  const page = readFileSync(new URL("../../docs/performance.md", import.meta.url), "utf8");
-  const places = Array.from(page.matchAll(/<!-- bench ([\w-]+)/g), ([, name]) => name);
-  expect(places.sort()).toEqual(["run", "targets", "goals", ...allSuites(FULL).map(({ id }) => id)].sort());
-});
-
 test("a filter picks by target, by suite or by name", () => {
   const ids = (...filters) => select(allSuites(FULL), filters).map(({ id }) => id);
   expect(ids("targets")).toContain("download");
   expect(ids("targets")).not.toContain("soak");
   expect(ids("login", "link")).toEqual(["login", "link"]);
-  expect(ids("RW13")).toEqual(["schemes-1", "schemes-10", "schemes-100"]);
+  expect(ids("wat11-iv-G2")).toEqual(["schemes-1", "schemes-10", "schemes-100"]);
+  expect(ids("schemes-1", "squared-9-bn4")).toEqual(["schemes-1", "squared-9-bn446"]);
+  expect(ids("kolesnikov")).toEqual(["paper", "signatures"]);
+  expect(ids("paper")).toEqual(ids("kolesnikov", "squared", "zavattoni", "green"));
 });
 
 test("quantiles interpolate, and Welch's t is the textbook's", () => {

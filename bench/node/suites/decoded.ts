@@ -1,20 +1,18 @@
 /** The arithmetic alone. No public call skips decoding, so this uses the unshipped module that the tests compare with. */
 
 import type { CurveName } from "abke";
-import { type Case, ms, range, type Suite, times } from "../../case.js";
+import { type Case, type Context, ms, range, type Suite, times } from "../../case.js";
 import { timeEach } from "../../clock.js";
-import { BATCH, loadMcl, mclOperands } from "../../suites/arithmetic.js";
-import { testSupport } from "../process.js";
-
-type Reference = { callReference(verb: "setUp" | "work", input: object): Promise<unknown> };
+import { loadMcl, mclOperands } from "../../mcl.js";
+import { BATCH } from "../../suites/arithmetic.js";
 
 type Operation = "pairing" | "g1-mul" | "g2-mul";
 
 /** Only ours gains from a longer batch. */
 const LONGEST_PLAIN_BATCH = 40;
 
-async function timers(curve: CurveName, operation: Operation, count: number) {
-  const { callReference } = await testSupport<Reference>("reference");
+async function timers({ curve, loadReference }: Context, operation: Operation, count: number) {
+  const callReference = await loadReference();
   async function inReference(stock: boolean, count: number): Promise<() => Promise<number>> {
     const handle = Number(stock);
     await callReference("setUp", { handle, curve, stock, operation, count });
@@ -25,9 +23,9 @@ async function timers(curve: CurveName, operation: Operation, count: number) {
 }
 
 function compare(operation: Operation, count: number): Case["setUp"] {
-  return async ({ curve }) => {
-    const { timeOurs, timeStock, few } = await timers(curve, operation, count);
-    const mcl = await loadMcl(curve);
+  return async (context) => {
+    const { timeOurs, timeStock, few } = await timers(context, operation, count);
+    const mcl = await loadMcl(context.curve);
     const operands = range(few, (seed) => mclOperands(mcl, seed));
     const byMcl = ({ k, p, q }: (typeof operands)[number]) => {
       if (operation === "pairing") return mcl.pairing(p, q);
@@ -53,10 +51,11 @@ function compare(operation: Operation, count: number): Case["setUp"] {
 export function decodedSuite(): Suite {
   return {
     id: "arithmetic-decoded",
+    loginCurvesOnly: true,
     title: "Arithmetic, on decoded points",
     about: "The time for one operation, all in WebAssembly. Each pairing prepares its own point of G2.",
     tables: [["abke", "mcl-wasm", "stock arkworks", "speed over mcl"]],
-    chart: { columns: ["abke", "mcl-wasm", "stock arkworks"], scaleEachRow: true },
+    charts: [{ columns: ["abke", "mcl-wasm", "stock arkworks"], scaleEachRow: true }],
     cases: [
       { name: "Pairing", setUp: compare("pairing", 5), targets: { "speed over mcl": { atLeast: 1.6 } } },
       {
@@ -73,8 +72,8 @@ function againstStock(name: string, curve: CurveName, operation: Operation, coun
   return {
     name: `${curve.toUpperCase()}, ${name}`,
     targets: { "speed over arkworks": { atLeast: 2 } },
-    async setUp() {
-      const { timeOurs, timeStock } = await timers(curve, operation, count);
+    async setUp(context) {
+      const { timeOurs, timeStock } = await timers({ ...context, curve }, operation, count);
       return async () => {
         const [ours, stock] = [await timeOurs(), await timeStock()];
         return { abke: ms(ours), "stock arkworks": ms(stock), "speed over arkworks": times(stock / ours) };

@@ -56,6 +56,7 @@ function page(name: string, source: string, inputFor: (context: Context) => Prom
 export function downloadSuite(): Suite {
   return {
     id: "download",
+    loginCurvesOnly: true,
     title: "Downloads",
     about: "Every script that Chromium fetches of an esbuild bundle, for a job large enough to start abke's worker.",
     tables: [["gzipped", "files", "largest file"]],

@@ -53,6 +53,7 @@ const firstVisit: Case["setUp"] = async ({ curve, serve }) => {
 export function firstVisitSuite(): Suite {
   return {
     id: "first",
+    loginCurvesOnly: true,
     title: "A first visit",
     about:
       "A new tab in Chromium, from store.get to the server's first reply. That includes fetching the WebAssembly " +

@@ -51,6 +51,7 @@ export function scaleSuite(): Suite {
   const tenfold = { bits: 10 * PAPERS_LOGIN.bits, gates: 10 * PAPERS_LOGIN.gates };
   return {
     id: "scale",
+    loginCurvesOnly: true,
     title: "Ten times the size",
     about: "In brackets, each figure as a multiple of the one at the usual size.",
     tables: [

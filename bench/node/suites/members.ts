@@ -74,6 +74,7 @@ export function membersSuite({ quick }: Settings): Suite {
   ];
   return {
     id: "members",
+    loginCurvesOnly: true,
     title: "Pseudonyms and revocation",
     about:
       "Each round logs in through the age gate with and without the feature, and takes the difference. Lists have " +

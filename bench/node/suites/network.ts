@@ -35,10 +35,12 @@ export function linkSuite({ quick }: Settings): Suite {
   ];
   return {
     id: "link",
+    loginCurvesOnly: true,
     title: "Over a slow link",
     about:
       `A delay of ${LINK.delayMs} ms each way, and ${LINK.megabitsPerSecond} Mbps. TCP, the WebSocket upgrade and ` +
-      `the handshake take four round trips in all, which is ${8 * LINK.delayMs} ms of the wait.`,
+      `the handshake take four round trips in all, which is ${8 * LINK.delayMs} ms of the wait. The link is a ` +
+      "relay on loopback, with no loss and no slow start.",
     tables: [["wait", "client sends", "server sends"]],
     cases: quick ? cases.slice(0, 1) : cases,
   };
@@ -77,6 +79,7 @@ export function loadSuite({ quick }: Settings): Suite {
   const clients = quick ? 6 : 24;
   return {
     id: "load",
+    loginCurvesOnly: true,
     title: "A server under load",
     about:
       `${clients} age gates at once, from one client process on the same machine, which has unlinked ahead but still ` +

@@ -92,6 +92,7 @@ export function soakSuite({ quick }: Settings): Suite {
   const named = (what: string): string => `${count.toLocaleString("en")} ${what}`;
   return {
     id: "soak",
+    loginCurvesOnly: true,
     title: "Soak runs",
     about:
       "A third of the logins break off, evenly over the handshake's five messages. A tenth of the files are " +

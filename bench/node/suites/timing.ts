@@ -179,10 +179,13 @@ const leaking = scalars(async () => {
 export function timingSuite(): Suite {
   return {
     id: "timing",
+    loginCurvesOnly: true,
     title: "Timing and secrets",
     about:
       `Fixed against random scalars, and ${BITS} attribute bits all 0 against all 1. A |t| above ${THRESHOLD} shows ` +
-      "a difference. The control is a multiplication that is meant for public scalars, and should show one.",
+      "a difference. The control is a multiplication that is meant for public scalars, and should show one: " +
+      "if it does not, the machine was too noisy for the other rows to mean anything. A small |t| is no proof, and " +
+      "holds for this machine and this V8. Caches, power and other processes are not tested.",
     tables: [["|t|", "samples", "one call", "medians differ by"]],
     checks: true,
     cases: [
