@@ -1,88 +1,103 @@
 /** The benchmark page. It only hands out rounds and draws: the work runs in workers. */
 
-import type { CurveName } from "abke";
-import type { Settings } from "../bench/case.js";
 import type { Report, SuiteResult } from "../bench/results.js";
 import { runSuites } from "../bench/runner.js";
-import { portableSuites } from "../bench/suites/index.js";
-import { describeRun } from "../bench/tables.js";
-import { ResultCard } from "./benchmarks/result-card.js";
+import { hasFigures } from "../bench/tables.js";
+import { chosenSettings, chosenSuites, offerChoices } from "./benchmarks/choices.js";
+import { ResultsView } from "./benchmarks/results-view.js";
 import { startWorker } from "./benchmarks/start-worker.js";
-import { byId, fill, h } from "./ui/dom.js";
+import { recall, remember } from "./shared/memory.js";
+import { byId } from "./ui/dom.js";
 import { messageOf } from "./ui/format.js";
 
-const button = (id: string) => byId<HTMLButtonElement>(id);
+const LAST_STATUS = "benchmark status";
+
 const progress = byId<HTMLProgressElement>("progress");
+const results = new ResultsView();
 
-/** What the visitor has ticked, by suite id. */
-const ticked = new Set(["login", "encryption", "arithmetic-bytes", "paper"]);
-let report: Report | undefined;
+/** Ends the run in progress, with the first words of the status. */
+let stop: ((cause: string) => void) | undefined;
 
-function settings(): Settings {
-  const chosen = (id: string): string => byId<HTMLSelectElement>(id).value;
-  return { curve: chosen("curve") as CurveName, quick: chosen("length") === "quick" };
-}
-
-function listSuites(): void {
-  const boxes = portableSuites(settings()).map(({ id, title }) => {
-    const onchange = (): unknown => ticked.delete(id) || ticked.add(id);
-    return h("label.check", {}, h("input", { type: "checkbox", checked: ticked.has(id), onchange }), title);
-  });
-  fill(byId("suites"), ...boxes);
-}
-
-function showRunning(running: boolean, status: string): void {
-  button("run").disabled = running;
-  button("stop").disabled = !running;
-  button("download").disabled = running || !report?.suites.length;
-  progress.hidden = byId("step").hidden = !running;
+/** The focus stays where it is, so that a second Enter meets the same button, which then does nothing. */
+function showStatus(status: string): void {
+  byId("run").ariaDisabled = String(stop !== undefined);
+  byId("stop").ariaDisabled = String(stop === undefined);
+  progress.hidden = byId("step").hidden = stop === undefined;
   byId("status").textContent = status;
-  button(running ? "stop" : "run").focus({ preventScroll: true });
 }
 
-async function run(): Promise<string> {
-  const chosen = settings();
-  const suites = portableSuites(chosen).filter(({ id }) => ticked.has(id));
-  if (!suites.length) return "Tick at least one workload.";
+/** How a run ended, and what is left of it. `cause` is why it ended early. */
+function outcomeOf(report: Report, cause?: string): string {
+  const rows = report.suites.flatMap((suite) => suite.rows);
+  const errors = rows.flatMap(({ error }) => error ?? []);
+  if (!report.suites.some(hasFigures)) {
+    const older = results.showsOtherThan(report) ? " The results below are from an earlier run." : "";
+    return `${cause ?? `The run failed: ${sentence(errors[0] ?? "")}`} Nothing was measured.${older}`;
+  }
+  if (cause) return `${cause} What was measured until then is below.`;
+  return errors.length ? `The run ended, but ${errors.length} of its ${rows.length} rows failed.` : "Done.";
+}
 
-  const stop = new AbortController();
-  button("stop").onclick = () => stop.abort();
-  const current: Report = { ...chosen, date: new Date().toISOString(), machine: navigator.userAgent, suites: [] };
-  report = current;
-  fill(byId("results"));
-  showRunning(true, "Running.");
+const sentence = (text: string): string => text.replace(/(?<![.?!])$/, ".");
 
-  let card: ResultCard | undefined;
-  const observer = {
-    progress(text: string, fraction: number): void {
-      byId("step").textContent = text;
-      progress.value = fraction;
-    },
-    result(suite: SuiteResult, finished: boolean): void {
-      if (stop.signal.aborted) return;
-      card ??= new ResultCard(byId("results"), suite);
-      card.show(suite);
-      if (!finished) return;
-      current.suites.push(suite);
-      card = undefined;
-    },
+/** Shows the part that is done, and a clock that runs through the longest step. */
+function watchProgress(signal: AbortSignal): (text: string, fraction: number) => void {
+  const started = performance.now();
+  let [step, done] = ["", 0];
+  function show(): void {
+    const seconds = Math.floor((performance.now() - started) / 1000);
+    byId("step").textContent = `${Math.floor(100 * done)}%, ${seconds} s. ${step}`;
+    // With no value, the bar moves by itself.
+    if (done > 0) progress.value = done;
+    else progress.removeAttribute("value");
+  }
+  const clock = setInterval(show, 1000);
+  signal.addEventListener("abort", () => clearInterval(clock));
+  return (text, fraction) => {
+    [step, done] = [text, fraction];
+    if (!signal.aborted) show();
   };
-  await runSuites(suites, chosen, () => startWorker(stop.signal), observer).catch((error: unknown) => {
-    if (!stop.signal.aborted) throw error;
-  });
-  return stop.signal.aborted ? "Stopped." : `Done. ${describeRun({ ...current, machine: "this browser" })}`;
 }
 
-function download(): void {
-  const href = URL.createObjectURL(new Blob([JSON.stringify(report, undefined, 2)], { type: "application/json" }));
-  h("a", { href, download: "abke-benchmarks.json" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+async function run(): Promise<void> {
+  const [settings, suites] = [chosenSettings(), chosenSuites()];
+  if (!suites.length) return showStatus("Tick at least one workload.");
+
+  const report: Report = { ...settings, date: new Date().toISOString(), machine: navigator.userAgent, suites: [] };
+  const ending = new AbortController();
+  function end(cause?: string): void {
+    if (ending.signal.aborted) return;
+    ending.abort();
+    stop = undefined;
+    results.draw(false);
+    const outcome = outcomeOf(report, cause);
+    remember(LAST_STATUS, outcome);
+    showStatus(outcome);
+  }
+  function result(suite: SuiteResult): void {
+    if (ending.signal.aborted) return;
+    report.suites = [...report.suites.filter(({ id }) => id !== suite.id), suite];
+    results.update(report);
+  }
+
+  stop = end;
+  // A tab that crashes or is discarded gets no event, and then comes back to this.
+  remember(LAST_STATUS, "The last run was cut short.");
+  showStatus("Running. Keep this tab in front, and other programs quiet.");
+  const observer = { progress: watchProgress(ending.signal), result };
+  await runSuites(suites, settings, () => startWorker(ending.signal), observer).then(
+    () => end(),
+    (error: unknown) => end(`The run failed: ${sentence(messageOf(error))}`),
+  );
 }
 
-listSuites();
-byId("length").onchange = listSuites;
-button("download").onclick = download;
-byId("choices").onsubmit = async (event) => {
+offerChoices();
+showStatus(recall<string>(LAST_STATUS) ?? byId("status").textContent ?? "");
+byId("stop").onclick = () => stop?.("Stopped.");
+// A page that Back brings to life again would time its own absence.
+addEventListener("pagehide", () => stop?.("Stopped, since you left the page."));
+byId("choices").onsubmit = (event) => {
   event.preventDefault();
-  showRunning(false, await run().catch((error: unknown) => `The run failed: ${messageOf(error)}`));
+  if (!stop) run();
 };
+byId<HTMLButtonElement>("run").disabled = false;

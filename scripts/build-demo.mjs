@@ -58,6 +58,13 @@ export async function buildDemo(folder = "demo") {
       minify: true,
       plugins: [modulesApart],
     }),
+    // The tests' loader of the unshipped modules, which finds them in ../../build. The papers' tables call it.
+    build({
+      ...shared,
+      entryPoints: [join(root, "test", "support", "reference.js")],
+      outdir: join(outdir, "reference", "test", "support"),
+      plugins: [modulesApart],
+    }),
     build({ ...shared, entryPoints: ["server.ts"], outdir: out, platform: "node", packages: "external" }),
   ]);
   for (const page of pages) writeFileSync(join(outdir, page), renderPage(page));

@@ -14,6 +14,8 @@ const LATER_PAGES = {
   club: ["policy"],
   encryption: ["abe-bls12-381", "schemes-bls12-381"],
   benchmarks: ["hazmat", "ibe", "full", "login-bn254", "visitor-bn254", "abe-bn254", "schemes-bn254"],
+  // No page waits for these. The papers' tables ask for them under /reference.
+  reference: ["reference"],
 };
 
 const { PORT } = process.env;
@@ -47,7 +49,8 @@ for (const [page, modules] of Object.entries(LATER_PAGES)) {
   builder = spawn(process.execPath, args, { cwd: root, stdio: ["ignore", 2, 2] });
   const [code] = await once(builder, "exit");
   if (stopping) break;
-  if (code !== 0) fail(`the ${page} page could not be built, so the demo has stopped`);
+  const what = page === "reference" ? "the code for the papers' tables" : `the ${page} page`;
+  if (code !== 0) fail(`${what} could not be built, so the demo has stopped`);
   unbuilt.delete(page);
-  say(`the ${page} page is ready`);
+  say(`${what} is ready`);
 }
