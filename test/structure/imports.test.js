@@ -50,7 +50,7 @@ function circlesIn(graph) {
 
 test("the search finds a circle, and reads imports of values, of types and on demand", () => {
   expect(circlesIn(new Map(Object.entries({ a: ["b", "d"], b: ["c", "d"], c: ["b"] })))).toEqual(["b → c → b"]);
-  expect(graph.get("bench/suites/arithmetic.ts")).toEqual(expect.arrayContaining(["bench/case.ts", "mcl-wasm"]));
+  expect(graph.get("bench/mcl.ts")).toEqual(expect.arrayContaining(["bench/case.ts", "mcl-wasm"]));
   expect(graph.get("bench/case.ts")).toContain("bench/remote.ts");
 });
 
