@@ -4,6 +4,7 @@ import { copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, buildSync } from "esbuild";
 import { root, write } from "./shell.mjs";
+import { bundleForWorkerd } from "./workerd.mjs";
 
 const dist = join(root, "dist");
 const generated = join(dist, "engine", "generated");
@@ -60,6 +61,18 @@ function inlineAge() {
   buildSync({ ...shared, outfile: file, allowOverwrite: true, format: "esm", banner: { js: notice } });
 }
 
+/** What `openFile` loads is one file, since a browser that has failed to fetch one of its imports does not try again. */
+async function inlineRanges() {
+  const file = join(dist, "abe", "ranges", "opened-file.js");
+  /** @type {import("esbuild").Plugin} */
+  const folderOnly = {
+    name: "folder",
+    setup: ({ onResolve }) => onResolve({ filter: /^\.\.\// }, () => ({ external: true })),
+  };
+  const options = { absWorkingDir: root, allowOverwrite: true, bundle: true, plugins: [folderOnly] };
+  await build({ ...options, entryPoints: [file], outfile: file, format: "esm" });
+}
+
 function writeWorkerScript() {
   const { outputFiles } = buildSync({
     entryPoints: [join(dist, "engine", "worker-main.js")],
@@ -92,11 +105,13 @@ async function bundleWallet() {
 }
 
 export async function writeBundles() {
-  for (const old of ["browser", "wallet/static"]) rmSync(join(dist, old), { recursive: true, force: true });
+  for (const old of ["browser", "workerd", "wallet/static"]) rmSync(join(dist, old), { recursive: true, force: true });
   dropComments();
   inlineBase64();
   inlineAge();
+  await inlineRanges();
   writeWorkerScript();
   await bundleForBrowsers();
+  await bundleForWorkerd(BROWSER_ENTRIES);
   await bundleWallet();
 }

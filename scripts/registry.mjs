@@ -16,6 +16,8 @@ const { kinds, curves, schemes, modules } = JSON.parse(readFileSync(join(root, "
 
 const loginCurves = Object.keys(curves).filter((name) => curves[name]?.logins);
 
+export const SHIPPED_FAMILIES = Object.entries(modules).filter(([, { shipped = true }]) => shipped);
+
 /** @type {Module[]} */
 export const MODULES = Object.entries(modules).flatMap(([family, { curves: which, shipped = true }]) => {
   if (which === "none") return [{ name: family, family, shipped }];
@@ -26,12 +28,12 @@ export const MODULES = Object.entries(modules).flatMap(([family, { curves: which
 });
 
 /**
- * Each `import()` is a literal, so that bundlers find it, and each family is pure, so that they drop an unused one.
+ * Each family is pure, so that bundlers drop an unused one.
  * @param {[string, Family]} row
+ * @param {(name: string) => string} loader the code of a function that gives that module
  */
-function familyCode([family, { curves: which, elsewhere, only, otherwise }]) {
+export function familyCode([family, { curves: which, elsewhere, only, otherwise }], loader) {
   const members = MODULES.filter((module) => module.family === family);
-  const loader = (/** @type {string} */ name) => `() => import("./${name}.wasm.js")`;
   const own = members.map(({ name, curve }) => `"${curve}": ${loader(name)}`);
   const shared = MODULES.filter((module) => module.family === elsewhere).map(
     ({ curve }) => `"${curve}": /* @__PURE__ */ ${elsewhere}Modules({ curve: "${curve}" })`,
@@ -56,10 +58,11 @@ export function writeRegistry() {
   const constants = Object.entries(tables).map(
     ([name, table]) => `export const ${name} = ${JSON.stringify(table)} as const;\n`,
   );
-  const families = Object.entries(modules).filter(([, { shipped = true }]) => shipped);
+  // Each `import()` is a literal, so that bundlers find it.
+  const families = SHIPPED_FAMILIES.map((row) => familyCode(row, (name) => `() => import("./${name}.wasm.js")`));
 
   const [folder, notice] = [join(root, "ts", "engine", "generated"), "// Written from registry.json.\n"];
   const imports = 'import { modulesByCurve, oneModule } from "../modules.js";\n';
   write(join(folder, "registry.ts"), [notice, ...constants].join(""));
-  write(join(folder, "families.ts"), [notice, imports, ...families.map(familyCode)].join(""));
+  write(join(folder, "families.ts"), [notice, imports, ...families].join(""));
 }

@@ -42,12 +42,12 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 describe("the tarball", () => {
   test("holds the built code, the manual, the examples and the licences, and nothing else", () => {
     const wanted =
-      /^(dist\/.+\.(js|d\.ts)|dist\/wallet\/static\/.+\.(html|css|svg)|docs\/.+\.(md|svg|png)|examples\/.+\.(md|jsx?|html)|(README|CHANGELOG|CONTRIBUTING|SECURITY)\.md|LICENSE-(MIT|APACHE)|package\.json)$/;
+      /^(dist\/.+\.(js|d\.ts)|dist\/workerd\/.+\.wasm|dist\/wallet\/static\/.+\.(html|css|svg)|docs\/.+\.(md|svg|png)|examples\/.+\.(md|jsx?|html)|(README|CHANGELOG|CONTRIBUTING|SECURITY)\.md|LICENSE-(MIT|APACHE)|package\.json)$/;
     expect(installedFiles().filter((file) => !wanted.test(file))).toEqual([]);
     expect(installedFiles()).toEqual(expect.arrayContaining(["README.md", "LICENSE-MIT", "docs/api.md"]));
   });
 
-  test("is at most 7 MB", () => expect(statSync(tarball).size).toBeLessThanOrEqual(7_000_000));
+  test("is at most 12 MB", () => expect(statSync(tarball).size).toBeLessThanOrEqual(12_000_000));
 
   test("has all that its Markdown links to", () => {
     expect(brokenLinks(installed, installedFiles())).toEqual([]);

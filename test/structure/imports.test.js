@@ -71,8 +71,8 @@ test("the login server and the proxy do not import each other", () => {
   expect(wrongImports(/^ts\/server\/proxy\//, (path) => path.startsWith("ts/server/login/"))).toEqual([]);
 });
 
-test("only the server, the command line and one socket import Node's modules or ws", () => {
-  const forPages = /^ts\/(?!server\/|cli\/|channel\/node-socket\.ts)/;
+test("only the server, the command line, abke/jest and one socket import Node's modules or ws", () => {
+  const forPages = /^ts\/(?!server\/|cli\/|channel\/node-socket\.ts|jest\.ts)/;
   expect(wrongImports(forPages, (path) => isBuiltin(path) || path === "ws")).toEqual([]);
 });
 

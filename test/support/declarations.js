@@ -6,7 +6,8 @@ import { dirname, join } from "node:path";
 /** Each entry point of the package in `folder`, as `{ name, file }`. The name is the one that a program imports. */
 export function entryPoints(folder) {
   const { exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const scripts = Object.entries(exports).filter(([, file]) => file.endsWith(".js"));
+  const files = Object.entries(exports).map(([path, target]) => [path, target.default ?? target]);
+  const scripts = files.filter(([, file]) => file.endsWith(".js"));
   return scripts.map(([path, file]) => ({ name: join("abke", path), file: join(folder, file) }));
 }
 

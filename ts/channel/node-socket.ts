@@ -1,6 +1,8 @@
 /** What `#socket` means in Node: `ws`, whose limits can be set, on every version. */
 
-import { WebSocket } from "ws";
+// biome-ignore assist/source/organizeImports: this must run just before `ws`
+import { takeRequireBack } from "./lent-require.js";
+import { WebSocket, WebSocketServer } from "ws";
 import type { Bytes } from "../engine/bytes.js";
 import { AbkeError } from "../engine/errors.js";
 import { PingCounter } from "./ping-counter.js";
@@ -15,6 +17,13 @@ import {
   subprotocolOf,
   VERSIONS,
 } from "./socket.js";
+
+takeRequireBack();
+
+/** The server takes `ws` from here, so that it is always loaded as above. */
+export function createSocketServer(options: WebSocket.ServerOptions): WebSocketServer {
+  return new WebSocketServer({ ...WS_OPTIONS, ...options });
+}
 
 /** For both ends. They bound a frame's size, and the fragments and reads that it may be split into. */
 export const WS_OPTIONS = {

@@ -30,8 +30,8 @@ export interface RedeemOptions {
 
 function requestTo(url: string | URL, headers: RedeemOptions["headers"]): Request {
   try {
-    // A redirect would carry the ticket to wherever it pointed.
-    return new Request(url, { method: "POST", headers, credentials: "include", redirect: "error" });
+    // A redirect would carry the ticket to wherever it pointed. Cloudflare Workers have no `redirect: "error"`.
+    return new Request(url, { method: "POST", headers, credentials: "include", redirect: "manual" });
   } catch {
     throw invalidArgument('redeemTicket needs an address, such as "/session", and headers that are names and strings');
   }
@@ -48,7 +48,9 @@ async function exchange(session: Session, request: Request, signal: AbortSignal)
   });
   if (response.ok) return response;
   const code: ErrorCode = response.status === 403 ? "DECLINED" : "CONNECTION";
-  throw new AbkeError(code, `The server answered the ticket with HTTP ${response.status}`, { cause: response });
+  // A browser shows a redirect as status 0.
+  const answer = response.status ? `HTTP ${response.status}` : "a redirect";
+  throw new AbkeError(code, `The server answered the ticket with ${answer}`, { cause: response });
 }
 
 /**

@@ -54,5 +54,6 @@ export function fromBase64(text: string): Bytes {
 /** The platform's WebCrypto. */
 export function webCrypto(): Crypto {
   if (globalThis.crypto?.subtle) return globalThis.crypto;
-  throw new AbkeError("UNSUPPORTED_PLATFORM", "abke needs WebCrypto. Serve the page over https or from localhost");
+  const advice = 'Serve the page over https or from localhost. In Jest with jsdom, add "abke/jest" to setupFiles';
+  throw new AbkeError("UNSUPPORTED_PLATFORM", `abke needs WebCrypto. ${advice}`);
 }

@@ -1,6 +1,7 @@
 /** The WebAssembly modules. Each is fetched by the first call that needs it, and compiled once. */
 
 import { fromBase64, webCrypto } from "./bytes.js";
+import { download } from "./download.js";
 import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
 import { CURVES, LOGIN_CURVES, type SCHEMES } from "./generated/registry.js";
 import { choiceOption } from "./options.js";
@@ -25,8 +26,8 @@ export interface Suite {
   readonly scheme?: SchemeName;
 }
 
-/** A literal `import()`, which bundlers turn into a separate download. */
-export type EngineModule = () => Promise<{ default: string }>;
+/** A literal `import()`, which bundlers turn into a separate download. In Cloudflare Workers it comes compiled. */
+export type EngineModule = () => Promise<{ default: string | WebAssembly.Module }>;
 
 /** The modules that do one job, as a row of registry.json lists them. */
 export type ModuleFamily = (suite?: Suite) => EngineModule;
@@ -78,13 +79,16 @@ async function fetchAndCompile(module: EngineModule): Promise<WebAssembly.Module
   if (typeof WebAssembly !== "object" || typeof DecompressionStream !== "function") {
     throw new AbkeError("UNSUPPORTED_PLATFORM", "abke needs WebAssembly with SIMD. Use a newer browser");
   }
-  const { default: packed } = await module().catch((error: unknown) => {
-    throw asAbkeError(error, "CONNECTION", "abke could not load its WebAssembly");
-  });
-  // A Blob would pass through the browser's own process, which a first visit would wait for.
-  const unpacked = new Response(fromBase64(packed)).body?.pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(unpacked).arrayBuffer()).catch((error: unknown) => {
-    const advice = "abke needs WebAssembly with SIMD, and 'wasm-unsafe-eval' in any Content-Security-Policy";
+  const packed = await download(module, "default", "its WebAssembly");
+  if (typeof packed !== "string") return packed;
+  try {
+    // A Blob would pass through the browser's own process, which a first visit would wait for.
+    const unpacked = new Response(fromBase64(packed)).body?.pipeThrough(new DecompressionStream("gzip"));
+    return await WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+  } catch (error) {
+    const advice =
+      "abke needs WebAssembly with SIMD, 'wasm-unsafe-eval' in any Content-Security-Policy, " +
+      "the workerd export condition in Cloudflare Workers, and the nodejs runtime in Next.js";
     throw asAbkeError(error, "UNSUPPORTED_PLATFORM", advice);
-  });
+  }
 }

@@ -1,7 +1,9 @@
 /** Calls into WebAssembly in a worker. */
 
 import { onAbort } from "./abort.js";
+import { startBlobWorker } from "./blob-worker.js";
 import type { Bytes } from "./bytes.js";
+import { download } from "./download.js";
 import { AbkeError } from "./errors.js";
 import { here, type Runner, runnerOver } from "./runner.js";
 import { runHere } from "./scheduler.js";
@@ -25,6 +27,8 @@ interface Waiter {
 export class WorkerRunner implements Runner {
   /** Whether the worker came up. */
   readonly started: Promise<boolean>;
+  /** Set if it did not only because its script could not be fetched, so that another may. */
+  downloadError: AbkeError | undefined;
   readonly call = runnerOver((module, request, signal) => this.run(module, request, signal)).call;
   readonly #waiters = new Map<number, Waiter>();
   readonly #moduleIds = new Map<WebAssembly.Module, number>();
@@ -35,7 +39,8 @@ export class WorkerRunner implements Runner {
   constructor(start: StartThread) {
     this.started = this.#start(start).then(
       () => true,
-      () => {
+      (error: unknown) => {
+        if (error instanceof AbkeError && error.code === "CONNECTION") this.downloadError = error;
         this.terminate();
         return false;
       },
@@ -43,7 +48,7 @@ export class WorkerRunner implements Runner {
   }
 
   async #start(start: StartThread): Promise<void> {
-    const { default: script } = await import("./generated/worker-script.js");
+    const script = await download(() => import("./generated/worker-script.js"), "default", "its worker");
     await new Promise((resolve, reject) => {
       if (this.#dead) throw new Error("stopped before it started");
       this.#waiters.set(0, { resolve, reject });
@@ -93,23 +98,15 @@ function workerDied(): AbkeError {
   return new AbkeError("INTERNAL", "The worker that ran this call has stopped. Try again");
 }
 
-/** From a blob, so that no bundler has to find a worker file. */
 export const startWebWorker: StartThread = (script, { reply, died }) => {
-  const url = URL.createObjectURL(new Blob([script, "abkeWorker.serve(self);"], { type: "text/javascript" }));
-  const worker = new Worker(url, { name: "abke" });
+  const { worker, stop } = startBlobWorker(`${script}abkeWorker.serve(self);`, "abke");
   worker.onmessage = (event) => reply(event.data);
   worker.onmessageerror = died;
   worker.onerror = (event) => {
     event.preventDefault();
     died();
   };
-  return {
-    post: (order, transfer) => worker.postMessage(order, transfer),
-    terminate() {
-      worker.terminate();
-      URL.revokeObjectURL(url);
-    },
-  };
+  return { post: (order, transfer) => worker.postMessage(order, transfer), terminate: stop };
 };
 
 let pageWorker: WorkerRunner | undefined;
@@ -125,7 +122,7 @@ export function runnerFor(job: { large: boolean }): Runner {
   const worker = pageWorker;
   return runnerOver(async (module, request, signal) => {
     if (await worker.started) return worker.run(module, request, signal);
-    workersAreBlocked = true;
+    workersAreBlocked = !worker.downloadError;
     return runHere(module, request, signal);
   });
 }

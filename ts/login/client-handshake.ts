@@ -44,8 +44,14 @@ export interface RunOptions {
 
 const FIRST_DECLINE_MS = 50;
 
-/** Frees what a prepared login holds in WebAssembly, if its owner drops it without a `run` or a `discard`. */
-const dropped = /* @__PURE__ */ new FinalizationRegistry<() => void>((free) => free());
+/**
+ * Frees what a prepared login holds in WebAssembly, if its owner drops it without a `run` or a `discard`.
+ * Cloudflare Workers have no such registry under a compatibility date before May 2025.
+ */
+const dropped =
+  typeof FinalizationRegistry === "function"
+    ? /* @__PURE__ */ new FinalizationRegistry<() => void>((free) => free())
+    : undefined;
 
 /** Made outside the class, so that it does not keep the login alive. */
 function releaser(runner: Runner, suites: readonly LoginSuite[], handle: number): () => void {
@@ -142,7 +148,7 @@ export class PreparedLogin {
     this.#suites = suitesOf(credentials);
     this.#suite = this.#suites[0] as LoginSuite;
     this.#free = releaser(runner, this.#suites, this.#handle);
-    dropped.register(this, this.#free, this);
+    dropped?.register(this, this.#free, this);
   }
 
   /**
@@ -202,7 +208,7 @@ export class PreparedLogin {
   discard(): void {
     this.#hellos = undefined;
     if (this.#running) return;
-    dropped.unregister(this);
+    dropped?.unregister(this);
     this.#free();
   }
 

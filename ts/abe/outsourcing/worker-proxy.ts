@@ -57,12 +57,14 @@ export class WorkerProxy implements Transformer {
  * const proxy = await startWorkerProxy();
  * const bytes = await decrypt(key, sealed, { proxy });
  * await proxy.close();
- * @throws {AbkeError} `UNSUPPORTED_PLATFORM` if no Web Worker can start, `INVALID_ARGUMENT` for any option
+ * @throws {AbkeError} `UNSUPPORTED_PLATFORM` if no Web Worker can start, `CONNECTION` if its script cannot be
+ * fetched, `INVALID_ARGUMENT` for any option
  */
 export async function startWorkerProxy(): Promise<WorkerProxy> {
   refuseOptions(arguments[0], "startWorkerProxy in a page");
   let worker = new WorkerRunner(startWebWorker);
   if (!(await worker.started)) {
+    if (worker.downloadError) throw worker.downloadError;
     const advice = 'A page needs worker-src blob: in its policy. In Node, import startWorkerProxy from "abke/server"';
     throw new AbkeError("UNSUPPORTED_PLATFORM", `No Web Worker could start. ${advice}`);
   }

@@ -1,5 +1,6 @@
 import { abortError, signalOption, unlessAborted } from "../../engine/abort.js";
-import { asAbkeError, invalidArgument } from "../../engine/errors.js";
+import { download } from "../../engine/download.js";
+import { invalidArgument } from "../../engine/errors.js";
 import { checkOptions } from "../../engine/options.js";
 import type { DecryptOptions } from "../decrypt.js";
 import { aadOption } from "../file.js";
@@ -45,9 +46,8 @@ export async function openFile(
   const keys = opener(key, { ...given, timeout: isOnlyServer ? undefined : timeout });
   const aad = aadOption(given.aad);
   const signal = signalOption(given.signal) ?? new AbortController().signal;
-  const opening = import("./opened-file.js").then(
-    ({ openSourceInParts }) => openSourceInParts(source, { keys, aad, signal, sourceHeaders, timeout }),
-    (error: unknown) => Promise.reject(asAbkeError(error, "CONNECTION", "The code of openFile could not be loaded")),
+  const opening = download(() => import("./opened-file.js"), "openSourceInParts", "the code of openFile").then((open) =>
+    open(source, { keys, aad, signal, sourceHeaders, timeout }),
   );
   return unlessAborted(opening, signal).catch((error: unknown) => {
     throw signal.aborted ? abortError(signal) : error;

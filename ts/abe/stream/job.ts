@@ -178,5 +178,19 @@ export function runStream(job: Job, signal?: AbortSignal): ByteTransform {
     },
     abort: (reason) => run.stop(reason),
   });
-  return { readable: run.readable(), writable };
+  return asTransformStream({ readable: run.readable(), writable });
+}
+
+/**
+ * Bun's `pipeline` knows a pair of streams only by its being a `TransformStream`. That one's own ends are hidden and
+ * broken, so whatever reaches past ours, as `postMessage` would, gets an error and never the bytes unchanged.
+ */
+function asTransformStream({ readable, writable }: ByteTransform): ByteTransform {
+  const carrier = new TransformStream({
+    start: (controller) => controller.error(invalidArgument("Use the readable and writable of abke's stream")),
+  });
+  return Object.defineProperties(carrier, {
+    readable: { value: readable, enumerable: true },
+    writable: { value: writable, enumerable: true },
+  });
 }

@@ -2,8 +2,8 @@
 
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
-import { type WebSocket, WebSocketServer } from "ws";
-import { WS_OPTIONS } from "../../channel/node-socket.js";
+import type { WebSocket } from "ws";
+import { createSocketServer } from "../../channel/node-socket.js";
 import { newestVersion, subprotocolOf, VERSIONS } from "../../channel/socket.js";
 import { AbkeError } from "../../engine/errors.js";
 import type { Audiences } from "./audience.js";
@@ -21,8 +21,7 @@ export class Admission {
   readonly #audiences: Audiences;
   readonly #visits = new Map<Visit, Promise<unknown>>();
   readonly #refused = new Map<Visit, Promise<unknown>>();
-  readonly #sockets = new WebSocketServer({
-    ...WS_OPTIONS,
+  readonly #sockets = createSocketServer({
     noServer: true,
     clientTracking: false,
     // Another version is echoed too: a client fails on a protocol that it did not offer, before it reads a close code.

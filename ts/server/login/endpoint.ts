@@ -1,6 +1,6 @@
 /** The HTTP side: a port of our own, or one route of the operator's server. */
 
-import { createServer, type Server as HttpServer } from "node:http";
+import { createServer, Server as HttpServer } from "node:http";
 import { Server as NetServer } from "node:net";
 import { Server as TlsServer } from "node:tls";
 import { isLoopback } from "../../channel/address.js";
@@ -36,7 +36,8 @@ export class Endpoint {
     if (server === undefined ? port === undefined : port !== undefined || host !== undefined) {
       throw invalidArgument("createServer needs either port (and perhaps host), or a server to join");
     }
-    if (server !== undefined && !(server instanceof NetServer)) {
+    // In Bun, an HTTP server is no `net.Server`.
+    if (server !== undefined && ![NetServer, HttpServer].some((type) => server instanceof type)) {
       throw invalidArgument("server must be an http or https server: what app.listen() returns, or fastify.server");
     }
     // A request's path is percent-encoded, so this one must be too.

@@ -32,9 +32,14 @@ export function refuseUpgrade(socket: Duplex, status: number): void {
   socket.end(response, () => socket.destroy());
 }
 
-/** Whether `new WebSocketServer({ server })` added this listener. It takes or refuses every upgrade, a login too. */
+/**
+ * Whether `new WebSocketServer({ server })` or @fastify/websocket added this listener. Each takes or refuses every
+ * upgrade, a login too.
+ */
 function answersEveryUpgrade(listener: Upgrade): boolean {
-  return listener.name === "upgrade" && String(listener).includes("this.handleUpgrade(");
+  const source = String(listener);
+  if (listener.name === "upgrade") return source.includes("this.handleUpgrade(");
+  return source.includes(".assignSocket(") && source.includes(".routing(");
 }
 
 /** The login servers on one HTTP server. With none, it changes nothing. */

@@ -2,9 +2,12 @@
 
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { asAbkeError } from "../../engine/errors.js";
 
-const BUNDLED = new URL("../../wallet/static/", import.meta.url);
-const MODULES = new URL("../../engine/generated/", import.meta.url);
+const BUNDLED = "wallet/static";
+const MODULES = "engine/generated";
 
 export const INDEX = "index.html";
 export const SERVICE_WORKER = "service-worker.js";
@@ -32,9 +35,16 @@ export const HEADERS = {
 /** A browser asks for the worker at most this often, and for nothing else unless that has changed. */
 export const WORKER_CACHING = "max-age=86400";
 
-function filesIn(folder: URL, pattern: RegExp): [string, Buffer][] {
-  const names = readdirSync(folder).filter((name) => pattern.test(name));
-  return names.sort().map((name) => [name, readFileSync(new URL(name, folder))]);
+/** Reads from a folder of dist/. Bundlers would take `new URL(folder, import.meta.url)` for a file to bundle. */
+function filesIn(folder: string, pattern: RegExp): [string, Buffer][] {
+  try {
+    const path = join(fileURLToPath(import.meta.url), "../../..", folder);
+    const names = readdirSync(path).filter((name) => pattern.test(name));
+    return names.sort().map((name) => [name, readFileSync(join(path, name))]);
+  } catch (error) {
+    const advice = "The wallet's files are read from the installed package, so leave abke out of the server's bundle";
+    throw asAbkeError(error, "UNSUPPORTED_PLATFORM", advice);
+  }
 }
 
 /** Each file by its name. They all lie in one folder. */

@@ -16,7 +16,7 @@ const TYPES: Record<string, string> = {
  *
  * @example
  * http.createServer(walletHandler()).listen(8082, "127.0.0.1");
- * @throws `INVALID_ARGUMENT` for any option
+ * @throws `INVALID_ARGUMENT` for any option; `UNSUPPORTED_PLATFORM` in a bundle, which lacks the wallet's files
  */
 export function walletHandler(): (request: IncomingMessage, response: ServerResponse) => void {
   refuseOptions(arguments[0], "walletHandler");
