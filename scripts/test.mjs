@@ -1,4 +1,4 @@
-// Builds everything, then runs the Rust tests beside the WebAssembly, Node and Chromium tests.
+// Builds everything, then runs the Rust tests beside the JavaScript tests.
 //
 //   npm test                   every test
 //   npm run test:quick         all but the slow crates and the files named *.slow.test.js
@@ -7,9 +7,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { describeMissing, lacks, locate } from "../test/support/requirements.js";
+import { describeMissing, lacks, locate, NODE_24, TOOLS, TOOLS_SOURCE } from "../test/support/requirements.js";
 import { attempt, fail, root, run, rust, say } from "./shell.mjs";
-import { ensureRust, ensureWasmTools, tryToInstall } from "./toolchain.mjs";
+import { ensureRust, ensureWasmTools, tryToInstall, tryToInstallNode, tryToInstallPackages } from "./toolchain.mjs";
 
 /** Pairings are slow in a native test build, which has no SIMD and checks every overflow. */
 const SLOW_CRATES = ["abke-curves", "abke-exchange", "abke-abe"];
@@ -42,6 +42,13 @@ tryToInstall(() => !lacks("nginx"), { debian: "nginx-light", conda: "nginx" });
 tryToInstall(() => !lacks("openssl"), { debian: "openssl", conda: "openssl" });
 tryToInstall(() => !lacks("postgres"), { debian: "postgresql", conda: "postgresql" });
 tryToInstall(() => !lacks("age"), { debian: "age" });
+// These are large, and only slow files use them.
+if (!isQuick) {
+  tryToInstall(() => !lacks("firefox"), { debian: "firefox-esr" });
+  tryToInstall(() => !lacks("webkit"), { debian: "webkit2gtk-driver xvfb" });
+  if (lacks("node24")) tryToInstallNode(24, NODE_24);
+  tryToInstallPackages(TOOLS_SOURCE, TOOLS);
+}
 const missing = describeMissing();
 if (missing && process.env.ABKE_SKIP_NOTHING) fail(`ABKE_SKIP_NOTHING is set, but ${missing}`);
 

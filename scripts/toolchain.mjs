@@ -1,8 +1,8 @@
 // Finds or installs what the build needs, and puts it on this process's PATH.
 
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { basename, delimiter, join, relative } from "node:path";
 import { attempt, cache, fail, output, root, run, rust, say } from "./shell.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
@@ -19,6 +19,8 @@ function addToPath(name) {
  * @param {string[]} packages
  */
 function condaInstall(name, packages) {
+  // There, conda puts programs in other folders than bin.
+  if (process.platform === "win32") return false;
   return attempt("micromamba", ["create", "-q", "-y", "-p", join(cache, name), "-c", "conda-forge", ...packages]);
 }
 
@@ -93,7 +95,7 @@ export function ensureWasmTools() {
 /**
  * Installs a program that tests drive, if it can: as root with apt, or else into the cache from conda-forge.
  * @param {() => boolean} isThere
- * @param {{ debian: string, conda?: string }} packages
+ * @param {{ debian: string, conda?: string }} packages Debian's may be several, with spaces between
  */
 export function tryToInstall(isThere, { debian, conda }) {
   if (conda) process.env.PATH += `${delimiter}${join(cache, conda, "bin")}`;
@@ -101,10 +103,37 @@ export function tryToInstall(isThere, { debian, conda }) {
     say(`installing ${debian}`);
     const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
     attempt("apt-get", ["update", "-qq"]);
-    attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", debian], { env });
+    attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...debian.split(" ")], { env });
   }
   if (!isThere() && conda && output("micromamba", ["--version"])) {
     say(`installing ${conda} into ${cache}`);
     condaInstall(conda, [conda]);
   }
+}
+
+/**
+ * Installs a version of Node from conda-forge, if it can.
+ * @param {number} major
+ * @param {string} folder in the cache
+ */
+export function tryToInstallNode(major, folder) {
+  if (!output("micromamba", ["--version"])) return;
+  say(`installing Node ${major} into ${cache}`);
+  condaInstall(basename(folder), [`nodejs=${major}`]);
+}
+
+/**
+ * Installs the npm packages that a folder's lock file lists into another folder, if it can. No install script runs.
+ * @param {string} source
+ * @param {string} folder
+ */
+export function tryToInstallPackages(source, folder) {
+  if (existsSync(folder)) return;
+  say(`installing the packages of ${relative(root, source)} into ${cache}`);
+  const unfinished = `${folder}-unfinished-${process.pid}`;
+  cpSync(source, unfinished, { recursive: true });
+  // One of them wants a newer Node than this may be, and is run on one.
+  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-engine-strict", "--loglevel=error"];
+  if (attempt("npm", ["ci", ...flags], { cwd: unfinished }) && !existsSync(folder)) renameSync(unfinished, folder);
+  rmSync(unfinished, { recursive: true, force: true });
 }

@@ -17,7 +17,7 @@ export function workingFiles(folder = "") {
 }
 
 /** A user's environment, without what `npm test` and Vitest add to it. */
-const env = Object.fromEntries(
+export const env = Object.fromEntries(
   Object.entries(process.env).filter(
     ([name]) =>
       !/^(npm_(command|lifecycle|package|config_local_prefix)|INIT_CWD$|NODE_ENV$|VITEST|FORCE_COLOR$)/.test(name),
