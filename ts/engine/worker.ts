@@ -27,7 +27,7 @@ interface Waiter {
 export class WorkerRunner implements Runner {
   /** Whether the worker came up. */
   readonly started: Promise<boolean>;
-  /** Set if it did not only because its script could not be fetched, so that another may. */
+  /** Set if its script could not be fetched, in which case a later worker may still start. */
   downloadError: AbkeError | undefined;
   readonly call = runnerOver((module, request, signal) => this.run(module, request, signal)).call;
   readonly #waiters = new Map<number, Waiter>();
