@@ -2,7 +2,7 @@ import { getEventListeners } from "node:events";
 import { Readable, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { Authority, decrypt, decryptStream, encrypt, encryptStream, rewrapStream } from "abke/abe";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   CHUNK,
   codeOf,
@@ -165,4 +165,13 @@ test("the streams fit Node's pipeline", async () => {
   const sink = new Writable({ write: (piece, _, done) => done(void pieces.push(piece)) });
   await pipeline(Readable.from([content]), encryptStream(publicKey, "nurse"), decryptStream(key), sink);
   expect(same(join(...pieces), content)).toBe(true);
+});
+
+test("the TransformStream that Bun gets never passes plaintext through its hidden ends", async () => {
+  vi.stubGlobal("Bun", {});
+  onTestFinished(() => vi.unstubAllGlobals());
+  const stream = encryptStream(publicKey, "nurse");
+  const hidden = (end) => Reflect.get(TransformStream.prototype, end, stream);
+  const output = streamOf(content).pipeThrough({ readable: hidden("readable"), writable: hidden("writable") });
+  await expect(output.getReader().read()).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
 });

@@ -56,16 +56,15 @@ test.each([
   expect(results).toEqual(["from Node", inWorker]);
 });
 
-test("a stream that is transferred whole fails, and never passes its plaintext on", async () => {
+test("a stream can be posted elsewhere, with its two ends transferred", async () => {
   const page = await openPage();
   await expose(page, "abe");
-  const outcome = await page.evaluate(async ({ publicKey }) => {
-    const stream = abke.encryptStream(await abke.AuthorityPublicKey.from(publicKey), "nurse");
-    const moved = structuredClone(stream, { transfer: [stream] });
-    const reader = new Blob(["a record"]).stream().pipeThrough(moved).getReader();
-    return reader.read().then(({ value }) => new TextDecoder().decode(value), String);
+  const opened = await page.evaluate(async ({ nurse, sealed }) => {
+    const stream = abke.decryptStream(await abke.SecretKey.from(nurse));
+    const moved = structuredClone(stream, { transfer: [stream.readable, stream.writable] });
+    return new Response(new Blob([sealed]).stream().pipeThrough(moved)).text();
   }, peer.input);
-  expect(outcome).toContain("Use the readable and writable");
+  expect(opened).toBe("from Node");
 });
 
 test("a module that fails an import map's integrity check is not fetched again under another address", async () => {

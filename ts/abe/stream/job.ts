@@ -178,7 +178,9 @@ export function runStream(job: Job, signal?: AbortSignal): ByteTransform {
     },
     abort: (reason) => run.stop(reason),
   });
-  return asTransformStream({ readable: run.readable(), writable });
+  const pair = { readable: run.readable(), writable };
+  // Elsewhere it stays a plain object, which `postMessage` can copy.
+  return "Bun" in globalThis ? asTransformStream(pair) : pair;
 }
 
 /**
