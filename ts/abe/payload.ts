@@ -23,11 +23,21 @@ export function contentLength(payloadBytes: number): number {
   return contentBytes;
 }
 
-/** Wipes `fileKey`. The aad is hashed, because platforms bound HKDF's info. */
+/** HKDF's info. The aad is hashed, because platforms bound its length. */
+async function payloadInfo(aad: Bytes): Promise<Bytes> {
+  const digest = await webCrypto().subtle.digest("SHA-256", aad);
+  return concat([utf8("abke v1 payload", "The domain"), new Uint8Array(digest)]);
+}
+
+/** Most files have no aad, and each digest is a trip to another thread. */
+let infoWithNoAad: Bytes | undefined;
+
+/** Wipes `fileKey`. */
 async function payloadKey(fileKey: Bytes, nonce: Bytes, aad: Bytes, use: KeyUsage): Promise<CryptoKey> {
   const { subtle } = webCrypto();
   const secret = await subtle.importKey("raw", fileKey, "HKDF", false, ["deriveKey"]).finally(() => fileKey.fill(0));
-  const info = concat([utf8("abke v1 payload", "The domain"), new Uint8Array(await subtle.digest("SHA-256", aad))]);
+  infoWithNoAad ??= await payloadInfo(new Uint8Array());
+  const info = aad.length ? await payloadInfo(aad) : infoWithNoAad;
   const derivation = { name: "HKDF", hash: "SHA-256", salt: nonce, info };
   return subtle.deriveKey(derivation, secret, { name: "AES-GCM", length: 256 }, false, [use]);
 }

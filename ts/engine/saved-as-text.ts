@@ -27,6 +27,8 @@ export function refuseRecodedStart(start: Uint8Array): void {
  * was, and makes the rest valid UTF-8. A sound object has 48 or more random bytes, which look so with odds under 2⁻⁵⁰.
  */
 export function refuseRecodedBody(bytes: Uint8Array): void {
+  // UTF-8 has no byte this high. Random bytes nearly always do, which spares a sound object the decoder's exception.
+  if (bytes.subarray(-256).some((byte) => byte > 0xf4)) return;
   let text: string;
   try {
     text = new TextDecoder("utf-8", { fatal: true }).decode(bytes, { stream: true });
