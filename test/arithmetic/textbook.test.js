@@ -122,7 +122,25 @@ describe("on BLS12-446, a point with a part of order 2, 3 or 6 is MALFORMED", as
     await expect(decrypt(key, inTheGroup)).rejects.toEqual(coded("INTEGRITY"));
   });
 
+  test("in each point of a header whose rows are weighted and summed", async () => {
+    const open = await Authority.create({ curve: "bls12-446" });
+    const held = await open.issue(["a", "b"]);
+    const sealed = await encrypt(open.publicKey, "2 of (a, b, c)", "record");
+    // C′ and the three rows lie before the one point of G2 and the masked key.
+    const end = headerLength(sealed) - 32 - curve.g2.length;
+    for (const fromEnd of [1, 2, 3, 4]) {
+      const forged = (point) => {
+        const copy = sealed.slice();
+        copy.set(point, end - fromEnd * point.length);
+        return copy;
+      };
+      await expect(decrypt(held, forged(curve.g1))).rejects.toEqual(coded("INTEGRITY"));
+      for (const stray of strays) await expect(decrypt(held, forged(stray))).rejects.toEqual(coded("MALFORMED"));
+    }
+  });
+
   test.each([
+    ["an authority", Authority, authority],
     ["a public key", AuthorityPublicKey, authority.publicKey],
     ["a secret key", SecretKey, key],
     ["a transform key", TransformKey, transformKey],

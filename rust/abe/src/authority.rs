@@ -8,7 +8,7 @@ use abke_policy::{Schema, Values};
 use abke_wire::{Code, Kind, Reader, Result, Rng, SchemeId, Suite, Writer};
 
 use crate::amendment::{Amendment, Changes};
-use crate::bases::{Bases, PublicBases, StandardBases};
+use crate::bases::{Bases, FixedTarget, PublicBases, StandardBases};
 use crate::cache::Cached;
 use crate::context::Context;
 use crate::fingerprint::Fingerprint;
@@ -90,7 +90,7 @@ impl<C: Curve> Authority<C> {
     pub async fn amend(&self, context: &Context<C>, changes: &Changes<'_>, now: i64, rng: &mut Rng) -> Result<Self> {
         let PublicKey { realm, amendment, a, body, .. } = &*self.public;
         let terms = changes.apply(realm, amendment.as_ref(), now)?;
-        let signed = Amendment::sign::<C>(&realm.fingerprint, a, &self.secrets.alpha, &terms, rng);
+        let signed = Amendment::sign::<C>(&realm.fingerprint, &a.element, &self.secrets.alpha, &terms, rng);
         let public = PublicKey::from_parts(context, realm.fingerprint.suite, body, &signed).await?;
         Ok(Self { public, secrets: self.secrets.clone() })
     }
@@ -149,6 +149,7 @@ impl<S: Scalar> Secrets<S> {
         write_bases(&mut writer, &g2).await;
         let body = writer.finish();
         let realm = Realm::new(Fingerprint::of_public_key(suite, &body), schema, scheme);
+        let a = FixedTarget::new(a).into();
         Ok(PublicKey { realm, body: body.into(), a, bases: PublicBases { g1, g2, universe }.into(), amendment: None })
     }
 

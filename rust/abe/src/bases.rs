@@ -3,11 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use abke_curves::{Curve, Group};
+use abke_curves::{Curve, Group, Target};
 use abke_policy::tree::Attribute;
 use abke_wire::{Cache, Code, Hash, Result, in_slices};
 
 use crate::points::{Column, Side};
+use crate::recurring::{COMB_CACHE_BYTES, RecurringPoints};
 
 const ATTRIBUTE_DOMAIN: &[u8] = b"abke v1 attribute point";
 
@@ -74,16 +75,36 @@ impl<G: Group> FixedBase<G> {
     }
 }
 
+/// An element of GT whose comb is kept from its first power.
+pub struct FixedTarget<T: Target> {
+    pub element: T,
+    comb: OnceCell<T::Comb>,
+}
+
+impl<T: Target> FixedTarget<T> {
+    pub fn new(element: T) -> Self {
+        Self { element, comb: OnceCell::new() }
+    }
+
+    /// The element to a secret power.
+    pub fn pow(&self, exponent: &T::Scalar) -> T {
+        T::pow_combed(self.comb.get_or_init(|| self.element.comb()), exponent)
+    }
+}
+
 /// The bases of one group that are the same for every authority.
 pub struct StandardBases<G: Group> {
     pub generator: FixedBase<G>,
+    /// Multiplies the points of attributes, whether hashed or listed.
+    pub recurring: RecurringPoints<G>,
     hashed: RefCell<Cache<G>>,
 }
 
 impl<G: Group> StandardBases<G> {
     pub fn new() -> Rc<Self> {
         let hashed = RefCell::new(Cache::new(HASHED_ATTRIBUTES));
-        Rc::new(Self { generator: FixedBase::new(G::generator()), hashed })
+        let recurring = RecurringPoints::new(COMB_CACHE_BYTES);
+        Rc::new(Self { generator: FixedBase::new(G::generator()), recurring, hashed })
     }
 
     /// H(attribute) for each.

@@ -14,7 +14,7 @@
 //! | Secret keys | `authority`, `outsourcing`, `secret_key`, `holder` |
 //! | Public keys and headers | `wrapping`, `public_key`, `amendment`, `realm`, `header`, `roster`, `fingerprint` |
 //! | The schemes, and what is kept between calls | `context`, `schemes`, `access`, `cache` |
-//! | Algebra | `sharing`, `product`, `bases`, `points` |
+//! | Algebra | `sharing`, `product`, `bases`, `recurring`, `points` |
 
 mod access;
 mod amendment;
@@ -30,6 +30,7 @@ mod points;
 mod product;
 mod public_key;
 mod realm;
+mod recurring;
 mod roster;
 mod schemes;
 mod secret_key;

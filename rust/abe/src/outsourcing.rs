@@ -7,12 +7,13 @@ use abke_wire::{Code, Digest, Error, Hash, Kind, Preamble, Result, Rng, open_sto
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
+use crate::bases::FixedTarget;
 use crate::cache::Cached;
 use crate::context::Context;
 use crate::fingerprint::Fingerprint;
 use crate::header::{FileKey, Header, Masked, frame, unframe};
 use crate::holder::Holder;
-use crate::points::{Points, Scrutiny, read_scalar, read_target};
+use crate::points::{Points, Scrutiny, read_scalar, read_target, read_target_with_comb};
 use crate::public_key::NEEDLESS_VERSION;
 use crate::realm::{Admitted, Realm, read_schema, write_schema};
 use crate::secret_key::SecretKey;
@@ -26,7 +27,8 @@ impl<C: Curve> SecretKey<C> {
         let inverse = Zeroizing::new(z.invert());
         let blinded = Holder::new(realm, values.clone(), attributes.clone(), key.points.times(&inverse).await);
         let blinded = Holder { withheld: withheld.clone(), ..blinded };
-        let retrieval = RetrievalKey { fingerprint: realm.fingerprint, z, blinded_a: self.public.a.pow(&inverse) };
+        let blinded_a = FixedTarget::new(self.public.a.pow(&inverse));
+        let retrieval = RetrievalKey { fingerprint: realm.fingerprint, z, blinded_a };
         (TransformKey { holder: blinded }, retrieval)
     }
 }
@@ -106,7 +108,7 @@ impl<C: Curve> Cached for TransformKey<C> {
 pub struct RetrievalKey<C: Curve> {
     fingerprint: Fingerprint,
     pub(crate) z: Zeroizing<C::Scalar>,
-    pub(crate) blinded_a: C::Gt,
+    pub(crate) blinded_a: FixedTarget<C::Gt>,
 }
 
 impl<C: Curve> RetrievalKey<C> {
@@ -118,7 +120,7 @@ impl<C: Curve> RetrievalKey<C> {
             let fingerprint = Fingerprint { suite, digest: reader.array()? };
             let (z, blinded_a) = (Zeroizing::new(read_scalar(&mut reader)?), read_target(&mut reader)?);
             reader.finish()?;
-            Ok(Self { fingerprint, z, blinded_a })
+            Ok(Self { fingerprint, z, blinded_a: FixedTarget::new(blinded_a) })
         };
         context.cache.parsed(stored, parse).await
     }
@@ -126,7 +128,7 @@ impl<C: Curve> RetrievalKey<C> {
     /// The stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
         seal_stored(Kind::RetrievalKey, self.fingerprint.suite, |writer| {
-            writer.raw(&self.fingerprint.digest).raw(&self.z.to_bytes()).raw(&self.blinded_a.encode());
+            writer.raw(&self.fingerprint.digest).raw(&self.z.to_bytes()).raw(&self.blinded_a.element.encode());
         })
     }
 
@@ -150,10 +152,10 @@ impl<C: Curve> RetrievalKey<C> {
         }
         self.fingerprint.recognise(suite, &authority)?;
         // An element of small order would give away z modulo that order, so z touches nothing before this check.
-        let t: C::Gt = read_target(&mut reader)?;
+        let (t, comb) = read_target_with_comb::<C::Gt>(&mut reader)?;
         reader.finish()?;
 
-        let file_key = mask(&ctx, &*Zeroizing::new(t.pow(&self.z)), &masked);
+        let file_key = mask(&ctx, &*Zeroizing::new(C::Gt::pow_combed(&comb, &self.z)), &masked);
         let s = derive_s::<C::Scalar>(&ctx, &file_key);
         if !bool::from(self.blinded_a.pow(&s).ct_eq(&t)) {
             return Err(wrong_answer());
@@ -165,7 +167,7 @@ impl<C: Curve> RetrievalKey<C> {
 
 impl<C: Curve> Cached for RetrievalKey<C> {
     fn weight(&self) -> usize {
-        size_of::<Self>() + 256
+        size_of::<Self>() + 256 + C::Gt::COMB_BYTES
     }
 }
 

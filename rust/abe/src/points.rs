@@ -6,6 +6,8 @@ use abke_wire::{Code, Error, Reader, Result, Rng, Writer, in_slices, pause, try_
 /// How many points are encoded between pauses. Each costs about a hundredth of a scalar multiplication.
 const ENCODED_AT_ONCE: usize = 4096;
 
+const INVALID_TARGET: &str = "it holds an invalid element of the target group";
+
 /// One of the pairing's two source groups.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -116,7 +118,12 @@ pub fn read_scalar<S: Scalar>(reader: &mut Reader) -> Result<S> {
 
 /// Reads an element of GT other than 1, with every check.
 pub fn read_target<T: Target>(reader: &mut Reader) -> Result<T> {
-    T::decode(reader.raw(T::BYTES)?).map_err(|_| reader.malformed("it holds an invalid element of the target group"))
+    T::decode(reader.raw(T::BYTES)?).map_err(|_| reader.malformed(INVALID_TARGET))
+}
+
+/// [`read_target`], for an element that is raised to a power next.
+pub fn read_target_with_comb<T: Target>(reader: &mut Reader) -> Result<(T, T::Comb)> {
+    T::decode_with_comb(reader.raw(T::BYTES)?).map_err(|_| reader.malformed(INVALID_TARGET))
 }
 
 pub async fn read_points<G: Group>(

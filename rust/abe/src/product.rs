@@ -8,8 +8,6 @@ use abke_wire::{Result, in_slices, pause};
 
 use crate::points::{Column, Points, combine, misplaced, times_each};
 
-/// The memory of one G2 point's Miller lines.
-const LINES_BYTES: usize = 20 << 10;
 /// How many of a key's G2 points keep their lines.
 const KEPT_LINES: usize = 256;
 /// Bounds the memory of one multi-pairing. Each further one costs a final exponentiation.
@@ -63,7 +61,7 @@ impl<C: Curve> PairingKey<C> {
 
     /// The most memory that its lines will take.
     pub fn lines_weight(&self) -> usize {
-        self.lines.iter().map(Vec::len).sum::<usize>().min(KEPT_LINES) * LINES_BYTES
+        self.lines.iter().map(Vec::len).sum::<usize>().min(KEPT_LINES) * C::prepared_bytes()
     }
 
     /// The product of the factors.

@@ -2,22 +2,19 @@
 
 use std::rc::Rc;
 
-use abke_curves::{Curve, Group};
+use abke_curves::{Curve, Group, Target};
 use abke_policy::tree::{self, Attribute};
 use abke_policy::{Policy, Schema};
 use abke_wire::{Code, Digest, Hash, Kind, Preamble, Reader, Result, SchemeId, Suite, Writer, seal_stored};
 
 use crate::amendment::Amendment;
-use crate::bases::{Bases, PublicBases, StandardBases};
+use crate::bases::{Bases, FixedTarget, PublicBases, StandardBases};
 use crate::cache::{Cached, attributes_weight, name_of_stored};
 use crate::context::Context;
 use crate::fingerprint::Fingerprint;
 use crate::points::{Side, read_points, read_target, write_points};
 use crate::realm::{Realm, read_schema, undamaged};
 use crate::schemes::PublicLayout;
-
-/// The largest table of a fixed base, which is that of G2 on BLS12-381.
-const TABLE_BYTES: usize = 140 << 10;
 
 /// Why a key in a newer format than it needs is refused: each key has one stored form.
 pub const NEEDLESS_VERSION: &str = "it has format version 2, but is neither amended nor narrowed";
@@ -28,7 +25,7 @@ pub struct PublicKey<C: Curve> {
     /// The stored form of the authority's first key, without its envelope.
     pub(crate) body: Rc<[u8]>,
     /// A = e(g, h)^α.
-    pub(crate) a: C::Gt,
+    pub(crate) a: Rc<FixedTarget<C::Gt>>,
     pub(crate) bases: Rc<PublicBases<C>>,
     pub(crate) amendment: Option<Amendment>,
 }
@@ -64,9 +61,9 @@ impl<C: Curve> PublicKey<C> {
         if amendment.is_empty() {
             return Ok(first);
         }
-        let (realm, amendment) = Amendment::read(&first.realm, &first.a, amendment)?;
-        let (body, bases) = (first.body.clone(), first.bases.clone());
-        Ok(context.public_keys.remember(name, Self { realm, body, a: first.a, bases, amendment: Some(amendment) }))
+        let (realm, amendment) = Amendment::read(&first.realm, &first.a.element, amendment)?;
+        let (body, a, bases) = (first.body.clone(), first.a.clone(), first.bases.clone());
+        Ok(context.public_keys.remember(name, Self { realm, body, a, bases, amendment: Some(amendment) }))
     }
 
     async fn first(context: &Context<C>, fingerprint: Fingerprint, body: &[u8]) -> Result<Rc<Self>> {
@@ -79,7 +76,7 @@ impl<C: Curve> PublicKey<C> {
         let mut reader = Reader::new(body, "public key");
         let schema = read_schema(&mut reader)?;
         let universe = undamaged(&reader, universe(suite.scheme, &layout, schema.as_ref()))?;
-        let a = read_target(&mut reader)?;
+        let a = FixedTarget::new(read_target(&mut reader)?).into();
         let g1 = read_bases(&mut reader, &context.g1, layout.counts(Side::G1, universe.len())).await?;
         let g2 = read_bases(&mut reader, &context.g2, layout.counts(Side::G2, universe.len())).await?;
         reader.finish()?;
@@ -172,9 +169,9 @@ fn cache_name(fingerprint: &Fingerprint, amendment: &[u8]) -> Digest {
 impl<C: Curve> Cached for PublicKey<C> {
     fn weight(&self) -> usize {
         let PublicBases { g1, g2, universe } = &*self.bases;
-        let tables = g1.common.len() + g2.common.len();
+        let tables = g1.common.len() * C::G1::TABLE_BYTES + g2.common.len() * C::G2::TABLE_BYTES + C::Gt::COMB_BYTES;
         let amendment = self.amendment.as_ref().map_or(0, Amendment::weight);
-        self.realm.weight + self.body.len() + amendment + tables * TABLE_BYTES + attributes_weight(universe)
+        self.realm.weight + self.body.len() + amendment + tables + attributes_weight(universe)
     }
 }
 

@@ -25,7 +25,7 @@ impl<C: Curve> SecretKey<C> {
         let key = Self::from_checked_bytes(context, stored).await?;
         let Self { public, holder } = &*key;
         let (header, factors) = public.realm.scheme.probe(&public.bases, &holder.attributes, rng).await?;
-        if holder.key.product(&header, &factors).await? != public.a {
+        if holder.key.product(&header, &factors).await? != public.a.element {
             return Err(
                 Code::Malformed.error("The SecretKey is damaged: its authority did not issue it for its values")
             );

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use abke_curves::{Curve, Scalar, Target};
-use abke_wire::{CurveId, Digest, Hash, Kind, Preamble, Result, Rng, Writer};
+use abke_wire::{Digest, Hash, Kind, Preamble, Result, Rng, Writer};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
@@ -133,11 +133,11 @@ impl<C: Curve> PublicKey<C> {
         Ok(writer.finish())
     }
 
-    /// Recovers m with these pairings, and releases it only if building a stanza from m gives this very stanza, and
-    /// then only if the header's MAC is under m.
+    /// Recovers m with these pairings, and releases it only if building a stanza from m gives this very stanza and
+    /// the header's MAC is under m.
     ///
-    /// A stanza with a G1 point outside the group fails that comparison, so the costly subgroup check is left out.
-    /// Whatever else is wrong with it once the key has been used fails there, after the same work and with the same error.
+    /// A stanza with a G1 point outside the group fails that comparison, so the costly subgroup check runs only after a
+    /// failure, to name it. Whatever else is wrong once the key has been used fails after the same work and with one error.
     pub(crate) async fn open_header(
         &self,
         Admitted { header, stanza, access }: &Admitted<'_>,
@@ -148,14 +148,12 @@ impl<C: Curve> PublicKey<C> {
         let points = Points::read(&mut stanza.point_reader(), &shape, Scrutiny::OnCurve).await?;
         let blinding = Zeroizing::new(key.product(&points, factors).await?);
         let file_key = mask(&header.context(self.fingerprint(), stanza), &*blinding, &stanza.masked);
-        if !bool::from(self.build_stanza(access, header.roster(), &file_key).await?.ct_eq(stanza.fields)) {
-            // The header alone decides this, so it shows nothing of the key. BLS12-381 keeps the code that was released.
-            if C::ID != CurveId::Bls12_381 {
-                Points::<C>::read(&mut stanza.point_reader(), &shape, Scrutiny::InGroup).await?;
-            }
+        let is_same = bool::from(self.build_stanza(access, header.roster(), &file_key).await?.ct_eq(stanza.fields));
+        if !(is_same & header.check_mac(&file_key).is_ok()) {
+            // The header alone decides this, so it shows nothing of the key.
+            Points::<C>::read(&mut stanza.point_reader(), &shape, Scrutiny::InGroup).await?;
             return Err(changed());
         }
-        header.check_mac(&file_key)?;
         Ok(file_key)
     }
 }

@@ -1,4 +1,4 @@
-//! Regular multiplication in any of the three groups: a fixed sequence of doublings and additions, with masked
+//! Regular multiplication in G1 and G2: a fixed sequence of doublings and additions, with masked
 //! look-ups. An endomorphism that multiplies by λ halves the doublings.
 
 use crate::digits::{Digits, WINDOW};

@@ -39,6 +39,9 @@ pub trait Curve: Copy + Debug + Eq + 'static {
     /// Does the half of a pairing that depends on G2 alone. The points must be in the group.
     fn prepare(points: &[Self::G2]) -> Vec<Self::Prepared>;
 
+    /// The memory that one [`Self::Prepared`] holds.
+    fn prepared_bytes() -> usize;
+
     /// ∏ e(pᵢ, qᵢ), with one final exponentiation.
     fn pairing_product(pairs: &[(Self::G1, &Self::Prepared)]) -> Self::Gt;
 
@@ -117,9 +120,14 @@ pub trait Group:
     type Scalar: Scalar;
     /// Multiples of one base. It costs about four multiplications to build, and makes each three times cheaper.
     type Table: 'static;
+    /// Fewer multiples of one base: 2 KB in G1, all within the value. It costs half a multiplication to build, and
+    /// makes each less than half as dear. Unlike tables, the combs of different bases fill the lanes together.
+    type Comb: 'static;
 
     /// The length of a compressed point.
     const BYTES: usize;
+    /// The memory that one [`Self::Table`] holds.
+    const TABLE_BYTES: usize;
     /// How many multiplications make a slice of work: see [`abke_wire::in_slices`].
     const SLICE: usize;
 
@@ -158,6 +166,12 @@ pub trait Group:
 
     /// kᵢ·bases[bᵢ] for each i, without showing which base was taken.
     fn mul_either(bases: [&Self::Table; 2], bits: &[Choice], scalars: &[Self::Scalar]) -> Vec<Self>;
+
+    /// A comb for each of these bases, which must be in the group.
+    fn comb_each(bases: &[Self]) -> Vec<Self::Comb>;
+
+    /// kᵢ·baseᵢ for each i.
+    fn mul_combed(bases: &[&Self::Comb], scalars: &[Self::Scalar]) -> Vec<Self>;
 
     /// RFC 9380's `hash_to_curve` of each message. Its time depends on the messages.
     fn hash(messages: &[&[u8]], domain: &[u8]) -> Vec<Self>;
@@ -198,9 +212,13 @@ pub trait Target:
 {
     /// An integer modulo the order.
     type Scalar: Scalar;
+    /// Powers of one base. To build it is nearly half the work of [`Self::pow`].
+    type Comb: 'static;
 
     /// The length of an element after torus compression.
     const BYTES: usize;
+    /// The memory that one [`Self::Comb`] holds.
+    const COMB_BYTES: usize;
 
     /// The neutral element.
     fn one() -> Self;
@@ -208,9 +226,18 @@ pub trait Target:
     /// This to a secret power.
     fn pow(&self, exponent: &Self::Scalar) -> Self;
 
+    /// A comb for this base.
+    fn comb(&self) -> Self::Comb;
+
+    /// The comb's base to a secret power.
+    fn pow_combed(base: &Self::Comb, exponent: &Self::Scalar) -> Self;
+
     /// The compressed form. 1 is all zeros.
     fn encode(&self) -> Vec<u8>;
 
     /// Refuses, as `MALFORMED`, anything but the canonical form of an element of the group other than 1.
     fn decode(bytes: &[u8]) -> Result<Self>;
+
+    /// [`Self::decode`] and then [`Self::comb`], on one chain of squarings.
+    fn decode_with_comb(bytes: &[u8]) -> Result<(Self, Self::Comb)>;
 }

@@ -15,7 +15,7 @@ use abke_wire::{Result, Rng};
 use super::interface::{AbeScheme, Pick, Probe, PublicLayout, Secrets, Work, leading_factors};
 use crate::access::Access;
 use crate::bases::{Place, PublicBases};
-use crate::points::{Points, Shape, add_each, combine, random_scalars, select, times_all, times_each};
+use crate::points::{Points, Shape, add_each, combine, random_scalars, select, times_all};
 use crate::product::{Factor, Sum};
 
 const B: usize = 0;
@@ -71,6 +71,16 @@ impl<S, Rows, Held, U: Universe> Waters<S, Rows, Held, U> {
             Ok(P::bases(public).standard.hash(attributes).await)
         }
     }
+
+    /// kᵢ·B_att for each attribute, in the group `P`.
+    async fn times_bases<C: Curve, P: Place<C>>(
+        public: &PublicBases<C>,
+        attributes: &[Attribute],
+        scalars: &[C::Scalar],
+    ) -> Result<Vec<P::Point>> {
+        let bases = Self::attribute_bases::<C, P>(public, attributes).await?;
+        Ok(P::bases(public).standard.recurring.times(&bases, scalars).await)
+    }
 }
 
 impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> AbeScheme<C> for Waters<S, Rows, Held, U> {
@@ -102,7 +112,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> AbeSche
                 let exponents: Vec<_> = public.positions(attributes)?.iter().map(|&i| r * secrets.listed[i]).collect();
                 Held::bases(public).generator().times(&exponents).await
             } else {
-                times_all(&Self::attribute_bases::<C, Held>(public, attributes).await?, &r).await
+                Self::times_bases::<C, Held>(public, attributes, &vec![r; attributes.len()]).await?
             };
             Ok(Points(vec![S::Opposite::column(k), Rows::Opposite::column(k_prime), Held::column(k_att)]))
         })
@@ -118,6 +128,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> AbeSche
             let r = C::Scalar::random(rng);
             let k = vec![S::Opposite::bases(public).common[B].point * -r];
             let k_prime = Rows::Opposite::bases(public).generator().times(&[r]).await;
+            // With combs, later calls would show by their time which of the listed attributes this key holds.
             let k_att = times_all(&Self::attribute_bases::<C, Held>(public, attributes).await?, &r).await;
             Ok(Points(vec![S::Opposite::column(k), Rows::Opposite::column(k_prime), Held::column(k_att)]))
         })
@@ -134,7 +145,7 @@ impl<C: Curve, S: Place<C>, Rows: Place<C>, Held: Place<C>, U: Universe> AbeSche
         Box::pin(async move {
             let s_l = random_scalars(self.coin_count(access), coins);
             let s_tau: Vec<_> = (0..shares.len()).map(|row| s_l[self.tau(access, row)]).collect();
-            let blinds = times_each(&Self::attribute_bases::<C, Rows>(public, &access.rows).await?, &s_tau).await;
+            let blinds = Self::times_bases::<C, Rows>(public, &access.rows, &s_tau).await?;
 
             let c_prime = S::bases(public).generator().times(&[s]).await;
             let c_1 = add_each(&Rows::bases(public).common[B].times(shares).await, &blinds).await;

@@ -97,8 +97,7 @@ fn a_point_outside_its_group_is_refused<C: Curve>() {
                 assert_eq!(code(world.open_as_authority(&header)), Some(expected));
             }
         };
-        outcomes(each_point_changed(&sealed.points, |_| p, |_| None), Code::Integrity);
-        outcomes(each_point_changed(&sealed.points, |_| None, |_| Some(q)), Code::Malformed);
+        outcomes(each_point_changed(&sealed.points, |_| p, |_| Some(q)), Code::Malformed);
         outcomes(
             each_point_changed(&sealed.points, |_| Some(Group::identity()), |_| Some(Group::identity())),
             Code::Malformed,
@@ -106,9 +105,10 @@ fn a_point_outside_its_group_is_refused<C: Curve>() {
     }
 }
 
-/// (0, 2) has order 3 and pairs to 1, so adding it leaves A^s and m as they were.
+/// (0, 2) has order 3 and pairs to 1, so adding it leaves A^s and m as they were. The error must not show whether m
+/// was right, so it is the same as for a point that is replaced.
 #[test]
-fn a_point_of_order_three_changes_no_error() {
+fn a_point_of_order_three_is_malformed_whether_or_not_it_changes_m() {
     let mut encoded = [0; 48];
     encoded[0] = 0x80;
     let small = <Bls12_381 as Curve>::G1::decode_on_curve(&encoded).unwrap()[0];
@@ -118,7 +118,7 @@ fn a_point_of_order_three_changes_no_error() {
     let added = each_point_changed(&sealed.points, |p| Some(p + small), |_| None);
     for points in added.into_iter().chain(each_point_changed(&sealed.points, |_| Some(small), |_| None)) {
         let header = world.forge(&sealed, sealed.access.policy.text(), &points);
-        assert_eq!(code(world.open(&key, &header)), Some(Code::Integrity));
+        assert_eq!(code(world.open(&key, &header)), Some(Code::Malformed));
     }
 }
 

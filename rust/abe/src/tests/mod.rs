@@ -12,7 +12,7 @@ mod stored;
 
 use std::rc::Rc;
 
-use abke_curves::{Curve, Target};
+use abke_curves::Curve;
 use abke_policy::{Schema, Values};
 use abke_wire::{Code, Data, Kind, Result, Rng, SchemeId, Writer, block_on};
 use serde_json::{Value, json};

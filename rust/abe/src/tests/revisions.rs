@@ -132,7 +132,7 @@ fn load_signed(revision: u32, additions: &Value, clause: &str) -> Option<Code> {
 
     let additions = stored_additions(Some(&Schema::from_data(&additions.into()).unwrap()));
     let terms = Writer::collect(|writer| _ = writer.u32(revision).bytes(&additions).bool(true).text(clause));
-    let signed = Amendment::sign::<Bls12_381>(public.fingerprint(), &public.a, &alpha, &terms, &mut world.rng);
+    let signed = Amendment::sign::<Bls12_381>(public.fingerprint(), &public.a.element, &alpha, &terms, &mut world.rng);
     code(block_on(PublicKey::from_parts(&world.context, public.fingerprint().suite, &public.body, &signed)))
 }
 

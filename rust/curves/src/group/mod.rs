@@ -4,6 +4,7 @@ mod affine;
 pub mod codec;
 mod comb;
 pub mod hash;
+mod kept_comb;
 mod lone;
 pub mod maps;
 pub mod multiply;
@@ -11,6 +12,7 @@ mod point;
 mod table;
 
 pub use comb::Combs;
+pub use kept_comb::KeptComb;
 pub use lone::Lone;
 pub use point::{Point, Points};
 pub use table::Table;

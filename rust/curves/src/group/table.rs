@@ -25,6 +25,9 @@ pub struct Table<M: Model> {
 }
 
 impl<M: Model> Table<M> {
+    /// The memory of its quarters.
+    pub(crate) const BYTES: usize = MULTIPLES / 4 * M::LATTICE.windows * size_of::<Affine<M>>();
+
     pub(crate) fn new(base: &Point<M>) -> Self {
         let is_identity = base.is_infinity();
         let mut base = Lone::gather(&Point::conditional_select(base, &Point::from_affine(M::GENERATOR), is_identity));
@@ -43,6 +46,7 @@ impl<M: Model> Table<M> {
             quarters.push(quarters[index - 1].clone());
             Affine::add_each(&mut quarters[index], &steps);
         }
+        debug_assert_eq!(quarters.iter().map(Vec::capacity).sum::<usize>() * size_of::<Affine<M>>(), Self::BYTES);
         Self { quarters, is_identity }
     }
 

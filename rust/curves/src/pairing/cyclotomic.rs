@@ -4,7 +4,6 @@ use ark_ff::biginteger::arithmetic::find_naf;
 
 use super::quartic::{Quartic, conjugate};
 use super::{Engine, Spread};
-use crate::ladder::{Selection, Summand};
 use crate::lanes::{Batch, Quad};
 use crate::simd::Lanes;
 
@@ -17,7 +16,7 @@ impl<E: Engine> Spread<E> {
     /// The square of A + B·w + C·w² is (3A² − 2Ā) + (3s·C² + 2B̄)·w + (3B² − 2C̄)·w² (Granger and Scott, 2010).
     /// Outside the cyclotomic subgroup that formula gives something other than the square.
     #[inline(never)]
-    fn cyclotomic_square(&self) -> Self {
+    pub(super) fn cyclotomic_square(&self) -> Self {
         let [a, b, c] = &self.0;
         let part = |square: &Quartic<E>, old: &Quartic<E>, factor: i32| {
             let factors = conjugate(Lanes::splat(factor));
@@ -32,37 +31,35 @@ impl<E: Engine> Spread<E> {
     /// must be public.
     #[inline(never)]
     pub fn public_power(&self, exponent: u128) -> Self {
-        let digits = find_naf(&[exponent as u64, (exponent >> 64) as u64, 0]);
-        digits.iter().rev().skip(1).fold(*self, |power, digit| match digit {
+        signed_bits(exponent).iter().rev().skip(1).fold(*self, |power, digit| match digit {
             0 => power.cyclotomic_square(),
             1 => power.cyclotomic_square().times(self),
             _ => power.cyclotomic_square().over(self),
         })
     }
+
+    /// This to the powers 1, 2, 4, …, of which there are `count`.
+    pub(super) fn squares(&self, count: usize) -> Vec<Self> {
+        let mut squares = Vec::with_capacity(count);
+        squares.push(*self);
+        (1..count).for_each(|index| squares.push(squares[index - 1].cyclotomic_square()));
+        squares
+    }
+
+    /// [`Self::public_power`], from the [`Self::squares`] of the base. The top signed bit may lie above the exponent's
+    /// own, so it takes one more of them than the exponent has bits.
+    pub(super) fn public_power_from(squares: &[Self], exponent: u128) -> Self {
+        let bits = signed_bits(exponent);
+        let top = bits.len() - 1;
+        bits[..top].iter().zip(squares).fold(squares[top], |power, (bit, square)| match bit {
+            0 => power,
+            1 => power.times(square),
+            _ => power.over(square),
+        })
+    }
 }
 
-impl<E: Engine> Summand for Spread<E> {
-    fn neutral() -> Self {
-        Self::one()
-    }
-
-    fn doubled(&self) -> Self {
-        self.cyclotomic_square()
-    }
-
-    fn added(&self, other: &Self) -> Self {
-        self.times(other)
-    }
-
-    fn endomorphism(all: &[Self]) -> Vec<Self> {
-        all.iter().map(Self::frobenius_map(4)).collect()
-    }
-
-    /// There is one element and so one exponent, whose digit must be in all four lanes.
-    fn look_up(powers: &[Self], digit: Lanes) -> Self {
-        let selection @ Selection { is_zero, is_negative, .. } = Selection::of(digit);
-        let power = Self::pick(&selection.masks(), |index| &powers[index]);
-        let (inverse, one) = (power.conjugate(), Self::one());
-        Self::pick(&[is_negative ^ Lanes::splat(-1), is_negative, is_zero], |index| [&power, &inverse, &one][index])
-    }
+/// The non-adjacent form, least significant first. Its last digit is 1.
+fn signed_bits(exponent: u128) -> Vec<i8> {
+    find_naf(&[exponent as u64, (exponent >> 64) as u64, 0])
 }

@@ -15,6 +15,11 @@ use crate::lanes::{Batch, Quad, in_lanes, invert_lanes};
 pub struct Prepared<E: Engine>(pub(super) Vec<Quad<E::Fq>>);
 
 impl<E: Engine> Prepared<E> {
+    /// The memory of a point's lines, with the room for a last four that is not full.
+    pub fn bytes() -> usize {
+        (E::steps().len() + 3) * size_of::<Quad<E::Fq>>()
+    }
+
     pub fn new(point: &Point<E::G2Model>) -> Self {
         if point.is_infinity().into() {
             return Self(Vec::new());
@@ -32,6 +37,7 @@ impl<E: Engine> Prepared<E> {
             lines.extend(Quad::transposed([&a.real, &a.imaginary, &b.real, &b.imaginary]));
         }
         lines.truncate(steps);
+        debug_assert_eq!(lines.capacity() * size_of::<Quad<E::Fq>>(), Self::bytes());
         Self(lines)
     }
 }

@@ -1,5 +1,6 @@
 //! The optimal ate pairing: the lines of a G2 point, the Miller loop over them, and the final exponentiation.
 
+mod comb;
 mod cyclotomic;
 mod lines;
 mod miller;
@@ -12,9 +13,11 @@ use core::borrow::Borrow;
 
 use ark_ff::{Field, Fp2, Fp2Config, Fp6Config, Fp12, Fp12Config};
 
+use crate::digits::Lattice;
 use crate::field::Prime;
 use crate::group::{Model, Point};
 use crate::lanes::{LaneKernels, Quad, Quad2};
+pub use comb::GtComb;
 pub use lines::Prepared;
 pub use miller::Step;
 pub use spread::Spread;
@@ -43,6 +46,10 @@ pub trait Engine: Copy + 'static {
     const TWIST_MULTIPLIES: bool;
     /// Whether the loop's parameter is negative, which inverts its result.
     const IS_NEGATIVE: bool;
+    /// |x|, for the curve's parameter x.
+    const SIZE_OF_X: u128;
+    /// Splits an exponent by the powers of p.
+    const TARGET_LATTICE: Lattice<4>;
 
     /// The Miller loop, step by step.
     fn steps() -> Vec<Step>;
@@ -58,8 +65,8 @@ pub trait Engine: Copy + 'static {
     /// An element of the cyclotomic subgroup to the same multiple of (p⁴ − p² + 1)/r that arkworks takes.
     fn hard_part(value: &Spread<Self>) -> Spread<Self>;
 
-    /// An element of the cyclotomic subgroup to the power p mod r, a short function of the curve's parameter.
-    fn to_short_p(value: &Spread<Self>) -> Spread<Self>;
+    /// An element of the cyclotomic subgroup to the power p mod r, which is a short multiple of x, given its power |x|.
+    fn to_short_p(to_size_of_x: &Spread<Self>) -> Spread<Self>;
 }
 
 /// The final exponentiation, whose easy part is (p⁶ − 1)(p² + 1).

@@ -91,11 +91,12 @@ impl<E: Engine> Spread<E> {
     pub fn frobenius_map(n: usize) -> impl Fn(&Self) -> Self {
         let ones = Fp6::new(Field::ONE, Field::ONE, Field::ONE);
         let factors = Self::gather(&Fq12::<E>::new(ones, ones).frobenius_map(n));
+        let factors = factors.0.each_ref().map(|part| Factor::new(&part.0, |limb| limb));
         move |value| {
             Self(from_fn(|k| {
                 let part =
                     value.0[k].0.permuted(|limb| if n % 2 == 1 { limb.shuffle::<0, 5, 2, 7>(-limb) } else { limb });
-                Quartic(part).halves_times(&Factor::new(&factors.0[k].0, |limb| limb))
+                Quartic(part).halves_times(&factors[k])
             }))
         }
     }

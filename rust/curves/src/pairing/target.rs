@@ -1,15 +1,12 @@
-//! GT: powers, and a compressed form that is checked when it is read.
+//! GT, and a compressed form that is checked when it is read.
 
 use abke_wire::{Code, Error, Result};
-use ark_ff::{AdditiveGroup, Field, Fp6};
+use ark_ff::{AdditiveGroup, Field, Fp6, Fp12Config};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroize;
 
-use super::{Engine, Fq2, Fq12, Spread};
-use crate::digits::Digits;
+use super::{Engine, Fq2, Fq12, GtComb, Spread};
 use crate::field::Coordinate;
-use crate::group::Model;
-use crate::ladder;
 
 /// An element of the subgroup of order r in Fp12.
 #[derive(Clone, Copy)]
@@ -18,11 +15,6 @@ pub struct Gt<E: Engine>(pub(crate) Fq12<E>);
 fn coefficients<E: Engine>(value: &mut Fq12<E>) -> [&mut Fq2<E>; 6] {
     let (even, odd) = (&mut value.c0, &mut value.c1);
     [&mut even.c0, &mut even.c1, &mut even.c2, &mut odd.c0, &mut odd.c1, &mut odd.c2]
-}
-
-fn frobenius<E: Engine>(mut value: Fq12<E>, power: usize) -> Fq12<E> {
-    value.frobenius_map_in_place(power);
-    value
 }
 
 fn invalid(cause: &str) -> Error {
@@ -38,11 +30,6 @@ impl<E: Engine> Gt<E> {
         Self(self.0 * other.0)
     }
 
-    pub(crate) fn power(&self, exponent: &<E::G1Model as Model>::Order) -> Self {
-        let digits = Digits::of_scalar(exponent, &E::G1Model::LATTICE);
-        Self(ladder::combine(&[(Spread::<E>::gather(&self.0), [&digits; 4])], E::G1Model::LATTICE.windows).scatter())
-    }
-
     /// c₀ + c₁·w has norm 1, so it is (t + w)/(t − w) for t = (1 + c₀)/c₁ in Fp6. This writes t, high part first.
     pub(crate) fn compress(&self) -> Vec<u8> {
         let t = (self.0.c0 + Fp6::ONE) * self.0.c1.inverse().unwrap_or_default();
@@ -52,26 +39,33 @@ impl<E: Engine> Gt<E> {
     }
 
     /// Reads [`Self::compress`], and refuses anything outside GT. It never gives 0 or 1, since neither has the form
-    /// (t + w)/(t − w).
-    pub(crate) fn decompress(bytes: &[u8]) -> Result<Self> {
+    /// (t + w)/(t − w). It also gives the squares that its check took, which are enough for a [`GtComb`].
+    pub(crate) fn decompress(bytes: &[u8]) -> Result<(Self, Vec<Spread<E>>)> {
         let badly_encoded = || invalid("its encoding is wrong");
         let parts: Option<Vec<Fq2<E>>> = bytes.chunks_exact(Fq2::<E>::BYTES).map(Coordinate::read_from).collect();
         let (Some(&[c2, c1, c0]), true) = (parts.as_deref(), bytes.len() == Self::COMPRESSED_BYTES) else {
             return Err(badly_encoded());
         };
-        let t = Fp6::new(c0, c1, c2);
-        let value = Fq12::<E>::new(t, Fp6::ONE) * Fq12::<E>::new(t, -Fp6::ONE).inverse().ok_or_else(badly_encoded)?;
+        let (t, w_squared) = (Fp6::new(c0, c1, c2), E::Fq12Config::NONRESIDUE);
+        // (t + w)/(t − w) = (t² + w² + 2t·w)/(t² − w²).
+        let t_squared = t.square();
+        let inverse = (t_squared - w_squared).inverse().ok_or_else(badly_encoded)?;
+        let value = Fq12::<E>::new((t_squared + w_squared) * inverse, t.double() * inverse);
 
-        // `to_short_p` squares by a formula that holds only where the order divides p⁴ − p² + 1. Anywhere else its
-        // result is no power of the value, and the test below would prove nothing.
-        if frobenius::<E>(value, 4) * value != frobenius::<E>(value, 2) {
+        let (spread, frobenius) = (Spread::<E>::gather(&value), Spread::frobenius_map(1));
+        let to_p = frobenius(&spread);
+        let to_p_squared = frobenius(&to_p);
+        // The squares are by a formula that holds only where the order divides p⁴ − p² + 1. Anywhere else they are no
+        // powers of the value, and the test below would prove nothing.
+        if frobenius(&frobenius(&to_p_squared)).times(&spread).scatter() != to_p_squared.scatter() {
             return Err(invalid("it is outside the cyclotomic subgroup"));
         }
         // The cyclotomic subgroup still has small factors. Within it, the powers p and p mod r agree only on GT.
-        if frobenius::<E>(value, 1) != E::to_short_p(&Spread::gather(&value)).scatter() {
+        let squares = spread.squares(GtComb::<E>::SQUARES.max(E::SIZE_OF_X.ilog2() as usize + 2));
+        if to_p.scatter() != E::to_short_p(&Spread::public_power_from(&squares, E::SIZE_OF_X)).scatter() {
             return Err(invalid("it is outside the group of prime order"));
         }
-        Ok(Self(value))
+        Ok((Self(value), squares))
     }
 }
 

@@ -51,7 +51,11 @@ macro_rules! compared {
                             fields::compare_sums::<<Self as Engine>::Fq2Config>(rng);
                         }
                         "g1" => groups::compare::<G1Model, stock::g1::Config>(rng),
-                        "combs" => combs::compare::<Self, G1Model, stock::g1::Config>(rng),
+                        "combs" => {
+                            combs::compare::<Self, G1Model, stock::g1::Config>(rng);
+                            combs::compare_kept::<G1Model, stock::g1::Config>(rng);
+                            combs::compare_kept::<G2Model, stock::g2::Config>(rng);
+                        }
                         "g2" => groups::compare::<G2Model, stock::g2::Config>(rng),
                         "pairings" => pairings::compare::<Self, stock::$curve>(rng),
                         other => {

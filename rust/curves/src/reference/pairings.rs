@@ -3,7 +3,7 @@
 use abke_wire::Rng;
 use ark_ec::PrimeGroup;
 use ark_ec::pairing::{Pairing, PairingOutput};
-use ark_ff::{AdditiveGroup, Field, PrimeField};
+use ark_ff::{AdditiveGroup, BigInteger, Field, PrimeField};
 
 use super::groups::edge_scalars;
 use super::{Order, Ours, convert, random};
@@ -51,19 +51,35 @@ pub fn compare_target<C: Ours, Stock: Pairing>(rng: &mut Rng) {
     let base = generator::<Stock>();
     let ours = lift::<C, _>(base);
     let random_scalars = [(); 5].map(|()| random::<Stock::ScalarField>(rng));
-    for exponent in edge_scalars(random_scalars[0]).into_iter().chain(random_scalars) {
+    // An exponent is split by the powers of p, so these leave some of its parts at or next to zero.
+    let p: Stock::ScalarField = PrimeField::from_le_bytes_mod_order(&Stock::BaseField::MODULUS.to_bytes_le());
+    let splits = [p * p, -p * p * p, p.pow([4]), (p * p + Stock::ScalarField::ONE) * (p + Stock::ScalarField::ONE)];
+    let (decoded, comb) = C::Gt::decode_with_comb(&ours.encode()).unwrap();
+    assert_eq!(decoded, ours);
+    for exponent in edge_scalars(p).into_iter().chain(splits).chain(random_scalars) {
         let power = ours.pow(&Exponent(convert(&exponent)));
         assert_eq!(power, lift::<C, _>(base * exponent));
+        assert_eq!(C::Gt::pow_combed(&comb, &Exponent(convert(&exponent))), power);
         assert_eq!(power * ours / power, ours);
         assert_eq!(C::Gt::decode(&power.encode()).ok(), (power != C::Gt::one()).then_some(power));
     }
+    assert_eq!(C::Gt::one().pow(&Exponent(random(rng))), C::Gt::one());
+    // Many more exponents, so that parts near their bound come up. Stock arkworks takes only their sum.
+    let many: Vec<Stock::ScalarField> = (0..100).map(|_| random(rng)).collect();
+    let product =
+        many.iter().fold(C::Gt::one(), |product, k| product * C::Gt::pow_combed(&comb, &Exponent(convert(k))));
+    assert_eq!(product, lift::<C, _>(base * many.iter().sum::<Stock::ScalarField>()));
 
     let mut value: Fq12<C> = random(rng);
     let unitary = value.inverse().unwrap() * *value.conjugate_in_place();
     let cyclotomic = unitary.frobenius_map(2) * unitary;
     let cofactor_part = cyclotomic.pow(Order::<C>::MODULUS);
     let member: Fq12<C> = convert(&base.0);
-    let refusal = |outside: Fq12<C>| C::Gt::decode(&Gt::<C>(outside).compress()).unwrap_err().to_string();
+    let refusal = |outside: Fq12<C>| {
+        let bytes = Gt::<C>(outside).compress();
+        assert_eq!(C::Gt::decode_with_comb(&bytes).err(), C::Gt::decode(&bytes).err());
+        C::Gt::decode(&bytes).unwrap_err().to_string()
+    };
     // These have norm 1 and so can be encoded. The test of the order must never see them, as it squares them wrongly.
     for outside in [unitary, -Fq12::<C>::ONE, -member] {
         assert!(refusal(outside).contains("outside the cyclotomic subgroup"));

@@ -107,6 +107,8 @@ macro_rules! family {
 
             const TWIST_MULTIPLIES: bool = true;
             const IS_NEGATIVE: bool = true;
+            const SIZE_OF_X: u128 = MINUS_X;
+            const TARGET_LATTICE: Lattice<4> = generated::TARGET_LATTICE;
 
             fn steps() -> Vec<Step> {
                 Step::for_digits((0..MINUS_X.ilog2()).rev().map(|bit| (MINUS_X >> bit & 1) as i8))
@@ -127,7 +129,7 @@ macro_rules! family {
 
             /// (x − 1)²(x + p)(x² + p² − 1) + 3 (Hayashida, Hayasaka and Teruya, 2020).
             fn hard_part(f: &Spread<Self>) -> Spread<Self> {
-                let to_x = Self::to_short_p;
+                let to_x = |value: &Spread<Self>| value.public_power(MINUS_X).conjugate();
                 let a = to_x(f).over(f);
                 let b = to_x(&a).over(&a);
                 let c = to_x(&b).times(&b.frobenius(1));
@@ -135,8 +137,8 @@ macro_rules! family {
             }
 
             /// On this curve p ≡ x modulo r. Since x is negative, the power −x is inverted by conjugation.
-            fn to_short_p(value: &Spread<Self>) -> Spread<Self> {
-                value.public_power(MINUS_X).conjugate()
+            fn to_short_p(to_size_of_x: &Spread<Self>) -> Spread<Self> {
+                to_size_of_x.conjugate()
             }
         }
     };

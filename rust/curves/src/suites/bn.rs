@@ -109,6 +109,8 @@ macro_rules! family {
 
             const TWIST_MULTIPLIES: bool = false;
             const IS_NEGATIVE: bool = generated::X < 0;
+            const SIZE_OF_X: u128 = SIZE_OF_X;
+            const TARGET_LATTICE: Lattice<4> = generated::TARGET_LATTICE;
 
             /// The loop over 6x + 2, then the lines through ψ(Q) and −ψ²(Q). For a negative x, every point is negated.
             fn steps() -> Vec<Step> {
@@ -147,8 +149,8 @@ macro_rules! family {
             }
 
             /// On this family p ≡ 6x² modulo r.
-            fn to_short_p(value: &Spread<Self>) -> Spread<Self> {
-                value.public_power(SIZE_OF_X).public_power(6 * SIZE_OF_X)
+            fn to_short_p(to_size_of_x: &Spread<Self>) -> Spread<Self> {
+                to_size_of_x.public_power(6 * SIZE_OF_X)
             }
         }
     };

@@ -11,8 +11,8 @@ macro_rules! publish_curve {
             use subtle::{Choice, ConstantTimeEq};
 
             use crate::digits::{Digits, SHORT};
-            use crate::group::{Combs, Table, codec, hash, multiply};
-            use crate::pairing::{self, Prepared, target::Gt};
+            use crate::group::{Combs, KeptComb, Table, codec, hash, multiply};
+            use crate::pairing::{self, GtComb, Prepared, target::Gt};
             use crate::scalar::Exponent;
             use crate::suites::public::{publish_group, publish_value};
             use crate::{Coefficient, Curve, Group, Target};
@@ -39,6 +39,10 @@ macro_rules! publish_curve {
                     points.iter().map(Prepared::new).collect()
                 }
 
+                fn prepared_bytes() -> usize {
+                    Prepared::<Self>::bytes()
+                }
+
                 fn pairing_product(pairs: &[(Self::G1, &Self::Prepared)]) -> Self::Gt {
                     pairing::product(pairs)
                 }
@@ -54,15 +58,25 @@ macro_rules! publish_curve {
 
             impl Target for Gt<$curve> {
                 type Scalar = Exponent<Fr>;
+                type Comb = GtComb<$curve>;
 
                 const BYTES: usize = Self::COMPRESSED_BYTES;
+                const COMB_BYTES: usize = GtComb::<$curve>::BYTES;
 
                 fn one() -> Self {
                     Self(ark_ff::Field::ONE)
                 }
 
                 fn pow(&self, exponent: &Self::Scalar) -> Self {
-                    self.power(&exponent.0)
+                    Self::pow_combed(&self.comb(), exponent)
+                }
+
+                fn comb(&self) -> Self::Comb {
+                    GtComb::new(self)
+                }
+
+                fn pow_combed(base: &Self::Comb, exponent: &Self::Scalar) -> Self {
+                    base.power(&exponent.0)
                 }
 
                 fn encode(&self) -> Vec<u8> {
@@ -70,7 +84,11 @@ macro_rules! publish_curve {
                 }
 
                 fn decode(bytes: &[u8]) -> Result<Self> {
-                    Self::decompress(bytes)
+                    Self::decompress(bytes).map(|(element, _)| element)
+                }
+
+                fn decode_with_comb(bytes: &[u8]) -> Result<(Self, Self::Comb)> {
+                    Self::decompress(bytes).map(|(element, squares)| (element, GtComb::from_squares(&squares)))
                 }
             }
 
@@ -119,8 +137,10 @@ macro_rules! publish_group {
         impl Group for Point<$model> {
             type Scalar = Exponent<Fr>;
             type Table = Table<$model>;
+            type Comb = KeptComb<$model>;
 
             const BYTES: usize = <<$model as Model>::Base as crate::field::Coordinate>::BYTES;
+            const TABLE_BYTES: usize = Table::<$model>::BYTES;
             const SLICE: usize = $slice;
 
             fn identity() -> Self {
@@ -169,6 +189,15 @@ macro_rules! publish_group {
 
             fn mul_either(bases: [&Self::Table; 2], bits: &[Choice], scalars: &[Self::Scalar]) -> Vec<Self> {
                 Table::multiply(bases, bits, &multiply::odd_digits_of::<$model>(scalars))
+            }
+
+            fn comb_each(bases: &[Self]) -> Vec<Self::Comb> {
+                KeptComb::of_each(bases)
+            }
+
+            fn mul_combed(bases: &[&Self::Comb], scalars: &[Self::Scalar]) -> Vec<Self> {
+                let digits = scalars.iter().map(|scalar| Digits::combed(&scalar.0, &$model::LATTICE));
+                KeptComb::multiply(bases, &digits.collect::<Vec<_>>())
             }
 
             fn hash(messages: &[&[u8]], domain: &[u8]) -> Vec<Self> {
