@@ -1,6 +1,7 @@
 import type { Settings, Suite } from "../case.js";
 import { paperSuites } from "../papers/index.js";
 import { arithmeticSuite } from "./arithmetic.js";
+import { elementsSuite } from "./elements.js";
 import { encryptionSuite, outsourcingSuite, schemeSuites } from "./encryption.js";
 import { loginSuite } from "./login.js";
 import { streamingSuite } from "./streaming.js";
@@ -13,6 +14,7 @@ export function portableSuites(settings: Settings): Suite[] {
     outsourcingSuite(),
     streamingSuite(),
     arithmeticSuite(),
+    elementsSuite(),
     ...schemeSuites(settings),
     ...paperSuites(settings),
   ];

@@ -4,6 +4,7 @@ import { AbkeError, loadCurve } from "abke/hazmat";
 import { describe, expect, test } from "vitest";
 import { CURVES } from "../../dist/engine/generated/registry.js";
 import { describeWithVectors, readVector } from "../support/vectors.js";
+import { readersThatAccept, strayPoint } from "./readers.js";
 
 const coded = (code) => expect.objectContaining({ code, name: "AbkeError" });
 const label = () => new Uint8Array(randomBytes(16));
@@ -32,6 +33,13 @@ describe.each(Object.keys(CURVES))("%s", async (name) => {
     expect(() => curve.gtPow(g2, 1n)).toThrow(coded("MALFORMED"));
     expect(curve.g1MulMany([g1], [curve.order + 1n])).toEqual([g1]);
     expect(curve.g1MulMany([], [])).toEqual([]);
+  });
+
+  test("each way to give a point refuses one of the curve that is outside its group", () => {
+    // On a BN curve, G1 is the whole curve.
+    for (const group of name.startsWith("bls") ? ["G1", "G2"] : ["G2"]) {
+      expect(readersThatAccept(curve, group, [strayPoint(curve, group)])).toEqual([]);
+    }
   });
 
   test("BLS* signatures scale with their messages, and one bad signature fails a batch", () => {

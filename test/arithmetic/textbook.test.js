@@ -5,6 +5,7 @@ import { Authority, AuthorityPublicKey, decrypt, encrypt, SecretKey, TransformKe
 import { loadCurve } from "abke/hazmat";
 import { beforeAll, describe, expect, test } from "vitest";
 import { headerLength } from "../../dist/abe/header.js";
+import { readersThatAccept } from "./readers.js";
 import { PARAMETERS, textbookCurve } from "./textbook.js";
 
 const coded = (code, text = "") => expect.objectContaining({ code, message: expect.stringContaining(text) });
@@ -101,12 +102,12 @@ describe("on BLS12-446, a point with a part of order 2, 3 or 6 is MALFORMED", as
     for (const point of small) expect(G1.times(point, 6n)).toBeUndefined();
   });
 
-  test("in hazmat, alone and in a batch", () => {
-    for (const stray of strays) {
-      expect(() => curve.g1Mul(stray, 1n)).toThrow(outside);
-      expect(() => curve.g1Sum([curve.g1, curve.g1, stray, curve.g1])).toThrow(outside);
-      expect(() => curve.pairing(stray, curve.g2)).toThrow(outside);
-    }
+  test("in every part of hazmat, alone and in a batch", () => {
+    for (const stray of strays) expect(() => curve.g1Mul(stray, 1n)).toThrow(outside);
+    expect(readersThatAccept(curve, "G1", strays)).toEqual([]);
+    expect(readersThatAccept(curve, "G1", [curve.g1])).toEqual(
+      expect.arrayContaining(["fromBytes", "sign", "elh.unlink, byte 6", "ibe.project, byte 6"]),
+    );
   });
 
   test("in a header, for a key, an authority and a proxy", async () => {

@@ -1,11 +1,42 @@
 /** Checks on what callers pass to `abke/hazmat`. */
 
-import { invalidArgument } from "../engine/errors.js";
+import { bytesOrUtf8, isBytes } from "../engine/bytes.js";
+import { AbkeError, invalidArgument } from "../engine/errors.js";
 import { refuseOptions } from "../engine/options.js";
+
+// With these, a call on elements fits in WebAssembly's memory on every curve.
+const MAX_ITEMS = 2 ** 18;
+const MAX_HASHED_BYTES = 256 * 1024 * 1024;
+
+/** More than any element takes, so that something huge is refused before it is copied. */
+const MAX_ELEMENT_BYTES = 1024;
 
 export function checkArray<Item>(value: readonly Item[], name: string): readonly Item[] {
   if (Array.isArray(value)) return value;
   throw invalidArgument(`${name} must be an array`);
+}
+
+/** A new array of what `convert` makes of each item. It calls no method of the list, which a caller could replace. */
+export function checkList<Item, Result>(
+  list: readonly Item[],
+  name: string,
+  convert: (item: Item) => Result,
+): Result[] {
+  const { length } = checkArray(list, name);
+  if (length > MAX_ITEMS) throw new AbkeError("LIMIT_EXCEEDED", `Too many ${name}: the limit is ${MAX_ITEMS}`);
+  return Array.from({ length }, (_, index) => convert(list[index] as Item));
+}
+
+export function checkPair<Pair extends readonly [unknown, unknown]>(pair: Pair): Pair {
+  if (Array.isArray(pair) && pair.length === 2) return pair;
+  throw invalidArgument("Each pair must be [a point of G1, a point of G2]");
+}
+
+/** The bytes of one scalar or element. */
+export function checkBytes(bytes: Uint8Array): Uint8Array {
+  if (!isBytes(bytes)) throw invalidArgument("An argument should be a Uint8Array");
+  if (bytes.length > MAX_ELEMENT_BYTES) throw new AbkeError("MALFORMED", "These bytes are too long for one element");
+  return bytes;
 }
 
 export function checkBigInt(value: unknown, name: string): bigint {
@@ -16,7 +47,21 @@ export function checkBigInt(value: unknown, name: string): bigint {
 /** RFC 9380 forbids an empty tag, under which two protocols that both forgot theirs would share one hash. */
 export function checkDomainTag(dst: Uint8Array): Uint8Array {
   if (dst?.length) return dst;
-  throw invalidArgument("dst must be a Uint8Array of at least one byte, which names your protocol");
+  throw invalidArgument("dst must have at least one byte, and should name your protocol");
+}
+
+/** Messages and their tag, each given as bytes or as a string. */
+export function hashInput(list: readonly unknown[], dst: unknown): { messages: Uint8Array[]; domain: Uint8Array } {
+  let total = 0;
+  function read(value: unknown, name: string): Uint8Array {
+    // A string has no more characters than its UTF-8 has bytes, so a long one need not be encoded.
+    const sized = typeof value === "string" && value.length > MAX_HASHED_BYTES ? value : bytesOrUtf8(value, name);
+    total += sized.length;
+    if (total <= MAX_HASHED_BYTES) return sized as Uint8Array;
+    throw new AbkeError("LIMIT_EXCEEDED", `Too many bytes to hash: the limit is ${MAX_HASHED_BYTES}`);
+  }
+  const messages = checkList(list, "messages", (message) => read(message, "A message"));
+  return { messages, domain: checkDomainTag(read(dst, "dst")) };
 }
 
 /** A copy of `part` whose methods refuse an object of options after their own arguments. */

@@ -1,8 +1,7 @@
-import { toHex } from "../engine/bytes.js";
-import { invalidArgument } from "../engine/errors.js";
 import { G1, G2, GT, SCALARS } from "../engine/operations/hazmat.js";
 import type { CallSync } from "../engine/runner.js";
-import { checkArray, checkBigInt, checkDomainTag } from "./arguments.js";
+import { checkArray, checkDomainTag, checkPair } from "./arguments.js";
+import type { Scalar, Scalars } from "./scalars.js";
 
 /**
  * A point of G1 and a point of G2.
@@ -32,11 +31,11 @@ export interface Groups {
   /** The sum of the points. */
   g1Sum(points: readonly Uint8Array[]): Uint8Array;
   /** k·P. */
-  g1Mul(point: Uint8Array, scalar: bigint): Uint8Array;
+  g1Mul(point: Uint8Array, scalar: Scalar | bigint): Uint8Array;
   /** kᵢ·Pᵢ for each i, four at a time. */
-  g1MulMany(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array[];
+  g1MulMany(points: readonly Uint8Array[], scalars: readonly (Scalar | bigint)[]): Uint8Array[];
   /** Σ kᵢ·Pᵢ. */
-  g1Combine(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array;
+  g1Combine(points: readonly Uint8Array[], scalars: readonly (Scalar | bigint)[]): Uint8Array;
   /** RFC 9380's `hash_to_curve` with SHA-256: the SSWU map on BLS12-381, and SvdW on the others. `dst` may not be empty. */
   hashToG1(message: Uint8Array, dst: Uint8Array): Uint8Array;
   /** `hashToG1` of each message, four at a time. */
@@ -45,11 +44,11 @@ export interface Groups {
   /** As `g1Sum`. */
   g2Sum(points: readonly Uint8Array[]): Uint8Array;
   /** As `g1Mul`. */
-  g2Mul(point: Uint8Array, scalar: bigint): Uint8Array;
+  g2Mul(point: Uint8Array, scalar: Scalar | bigint): Uint8Array;
   /** As `g1MulMany`. */
-  g2MulMany(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array[];
+  g2MulMany(points: readonly Uint8Array[], scalars: readonly (Scalar | bigint)[]): Uint8Array[];
   /** As `g1Combine`. */
-  g2Combine(points: readonly Uint8Array[], scalars: readonly bigint[]): Uint8Array;
+  g2Combine(points: readonly Uint8Array[], scalars: readonly (Scalar | bigint)[]): Uint8Array;
   /** As `hashToG1`. */
   hashToG2(message: Uint8Array, dst: Uint8Array): Uint8Array;
   /** As `hashToG1Many`. */
@@ -63,27 +62,21 @@ export interface Groups {
   pairingCheck(pairs: readonly Pair[]): boolean;
   /** a·b in GT. */
   gtMul(a: Uint8Array, b: Uint8Array): Uint8Array;
+  /** a/b in GT. */
+  gtDiv(a: Uint8Array, b: Uint8Array): Uint8Array;
   /** A power in GT. */
-  gtPow(base: Uint8Array, exponent: bigint): Uint8Array;
-}
-
-const toBigInt = (bytes: Uint8Array): bigint => BigInt(`0x${toHex(bytes)}`);
-
-function toScalar(value: bigint, order: bigint): Uint8Array {
-  const reduced = ((checkBigInt(value, "A scalar") % order) + order) % order;
-  const length = Math.ceil(order.toString(16).length / 2);
-  const view = new DataView(new ArrayBuffer(8 * Math.ceil(length / 8)));
-  for (let end = view.byteLength; end > 0; end -= 8) {
-    view.setBigUint64(end - 8, reduced >> BigInt(8 * (view.byteLength - end)));
-  }
-  return new Uint8Array(view.buffer, view.byteLength - length);
+  gtPow(base: Uint8Array, exponent: Scalar | bigint): Uint8Array;
 }
 
 function toColumns(pairs: readonly Pair[]): { g1: Points; g2: Points } {
-  if (checkArray(pairs, "pairs").some((pair) => !Array.isArray(pair) || pair.length !== 2)) {
-    throw invalidArgument("Each pair must be [a point of G1, a point of G2]");
-  }
-  return { g1: pairs.map(([p]) => p), g2: pairs.map(([, q]) => q) };
+  const checked = checkArray(pairs, "pairs").map(checkPair);
+  return { g1: checked.map(([p]) => p), g2: checked.map(([, q]) => q) };
+}
+
+/** Cuts joined points apart. */
+export function split(joined: Uint8Array, count: number): Uint8Array[] {
+  const size = joined.length / count;
+  return Array.from({ length: count }, (_, index) => joined.slice(index * size, (index + 1) * size));
 }
 
 type Points = readonly Uint8Array[];
@@ -91,39 +84,38 @@ type Points = readonly Uint8Array[];
 interface Group {
   generator: Uint8Array;
   sum(points: Points): Uint8Array;
-  mul(point: Uint8Array, scalar: bigint): Uint8Array;
-  mulMany(points: Points, scalars: readonly bigint[]): Uint8Array[];
-  combine(points: Points, scalars: readonly bigint[]): Uint8Array;
+  mul(point: Uint8Array, scalar: Scalar | bigint): Uint8Array;
+  mulMany(points: Points, scalars: readonly (Scalar | bigint)[]): Uint8Array[];
+  combine(points: Points, scalars: readonly (Scalar | bigint)[]): Uint8Array;
   hash(message: Uint8Array, domain: Uint8Array): Uint8Array;
   hashMany(messages: Points, domain: Uint8Array): Uint8Array[];
 }
 
-function createGroup(call: CallSync, group: typeof G1, order: bigint): Group {
+/** A group's operations, on points in the form that `group` takes. */
+export function createGroup(call: CallSync, group: typeof G1, { unwrap }: Scalars): Group {
   const generator = call(group.generator, {});
-  const size = generator.length;
-  const split = (joined: Uint8Array): Uint8Array[] =>
-    Array.from({ length: joined.length / size }, (_, index) => joined.slice(index * size, (index + 1) * size));
-  const terms = (points: Points, scalars: readonly bigint[]): { points: Points; scalars: Points } => ({
+  const each = (joined: Uint8Array): Uint8Array[] => split(joined, joined.length / generator.length);
+  const terms = (points: Points, scalars: readonly (Scalar | bigint)[]): { points: Points; scalars: Points } => ({
     points,
-    scalars: checkArray(scalars, "scalars").map((scalar) => toScalar(scalar, order)),
+    // Not `map`, which the caller's list could replace with one that keeps `unwrap`.
+    scalars: Array.from(checkArray(scalars, "scalars"), unwrap),
   });
   return {
     generator,
     sum: (points) => call(group.sum, { points }),
     mul: (point, scalar) => call(group.mul, terms([point], [scalar])),
-    mulMany: (points, scalars) => split(call(group.mul, terms(points, scalars))),
+    mulMany: (points, scalars) => each(call(group.mul, terms(points, scalars))),
     combine: (points, scalars) => call(group.combine, terms(points, scalars)),
     hash: (message, domain) => call(group.hash, { messages: [message], domain: checkDomainTag(domain) }),
-    hashMany: (messages, domain) => split(call(group.hash, { messages, domain: checkDomainTag(domain) })),
+    hashMany: (messages, domain) => each(call(group.hash, { messages, domain: checkDomainTag(domain) })),
   };
 }
 
-export function createGroups(call: CallSync): Groups {
-  const order = toBigInt(call(SCALARS.largest, {})) + 1n;
-  const [g1, g2] = [createGroup(call, G1, order), createGroup(call, G2, order)];
+export function createGroups(call: CallSync, scalars: Scalars): Groups {
+  const [g1, g2] = [createGroup(call, G1, scalars), createGroup(call, G2, scalars)];
   return {
-    order,
-    randomScalar: () => toBigInt(call(SCALARS.random, {})),
+    order: scalars.order,
+    randomScalar: () => scalars.wrap(call(SCALARS.random, {})).toBigInt(),
     g1: g1.generator,
     g1Sum: g1.sum,
     g1Mul: g1.mul,
@@ -142,6 +134,7 @@ export function createGroups(call: CallSync): Groups {
     pairingProduct: (pairs) => call(GT.pairing, toColumns(pairs)),
     pairingCheck: (pairs) => call(GT.isOne, toColumns(pairs)),
     gtMul: (a, b) => call(GT.mul, { a, b }),
-    gtPow: (base, exponent) => call(GT.pow, { base, exponent: toScalar(exponent, order) }),
+    gtDiv: (a, b) => call(GT.div, { a, b }),
+    gtPow: (base, exponent) => call(GT.pow, { base, exponent: scalars.unwrap(exponent) }),
   };
 }

@@ -12,14 +12,22 @@ import { takingNoOptions } from "./arguments.js";
 import { type Ase, createAse } from "./ase.js";
 import { createGarbling, type Garbling } from "./garbling.js";
 import { createGroups, type Groups } from "./groups.js";
+import { createPointGroup, type PointGroup } from "./points.js";
+import { createScalarField, defineScalars, type ScalarField } from "./scalars.js";
+import { createSharing, type Sharing } from "./sharing.js";
 import { createSignatures, type Signatures } from "./signatures.js";
+import { createTargetGroup, type TargetGroup } from "./target.js";
 
 export { AbkeError, type ErrorCode } from "../engine/errors.js";
 export type { CurveName } from "../engine/modules.js";
 export type { Ase } from "./ase.js";
 export type { GarbledCircuit, Garbling, Predicate } from "./garbling.js";
 export type { Groups, Pair } from "./groups.js";
+export type { Point, PointGroup } from "./points.js";
+export type { Scalar, ScalarField } from "./scalars.js";
+export type { ShareRow, Sharing, WeightedRow } from "./sharing.js";
 export type { SignatureClaim, Signatures } from "./signatures.js";
+export type { TargetElement, TargetGroup } from "./target.js";
 export type { KeyPair, LabelPair } from "./types.js";
 
 /**
@@ -31,6 +39,16 @@ export type { KeyPair, LabelPair } from "./types.js";
  */
 export interface Curve extends Groups {
   readonly name: CurveName;
+  /** Scalars. */
+  readonly Zr: ScalarField;
+  /** G1, on points that stay decoded. */
+  readonly G1: PointGroup<"G1">;
+  /** G2, on points that stay decoded. */
+  readonly G2: PointGroup<"G2">;
+  /** GT and the pairing, on elements that stay decoded. */
+  readonly GT: TargetGroup;
+  /** Sharing a secret over a policy. */
+  readonly sharing: Sharing;
   /** BLS* signatures. */
   readonly signatures: Signatures;
   /** Attribute-selective encryption from linearly homomorphic signatures. */
@@ -41,7 +59,7 @@ export interface Curve extends Groups {
   readonly garbling: Garbling;
 }
 
-const loaded = /* @__PURE__ */ new Map<CurveName, Curve>();
+const loaded = /* @__PURE__ */ new Map<CurveName, Promise<Curve>>();
 
 /**
  * Loads a curve.
@@ -59,18 +77,32 @@ const loaded = /* @__PURE__ */ new Map<CurveName, Curve>();
 export async function loadCurve(curveName: CurveName = "bls12-381"): Promise<Curve> {
   refuseOptions(arguments[1], "loadCurve");
   const name = curveOption(curveName);
-  const known = loaded.get(name);
-  if (known) return known;
+  // Calls that overlap must share one curve, or each would refuse the other's elements.
+  let loading = loaded.get(name);
+  if (!loading) {
+    loading = createCurve(name);
+    loaded.set(name, loading);
+    loading.catch(() => loaded.delete(name));
+  }
+  return loading;
+}
 
+async function createCurve(name: CurveName): Promise<Curve> {
   const call = await loadSync(hazmatModules({ curve: name }));
-  const curve: Curve = Object.freeze({
+  const scalars = defineScalars(call, name);
+  const [G1, g1] = createPointGroup(call, { curve: name, group: "G1" }, scalars);
+  const [G2, g2] = createPointGroup(call, { curve: name, group: "G2" }, scalars);
+  return Object.freeze({
     name,
-    ...takingNoOptions(createGroups(call)),
+    ...takingNoOptions(createGroups(call, scalars)),
+    Zr: takingNoOptions(createScalarField(call, scalars)),
+    G1: takingNoOptions(G1),
+    G2: takingNoOptions(G2),
+    GT: takingNoOptions(createTargetGroup(call, name, { scalars, g1, g2 })),
+    sharing: takingNoOptions(createSharing(call, scalars)),
     signatures: takingNoOptions(createSignatures(call)),
     elh: takingNoOptions(createAse(call, ELH)),
     ibe: takingNoOptions(createAse(call, IBE)),
     garbling: takingNoOptions(createGarbling(call)),
   });
-  loaded.set(name, curve);
-  return curve;
 }

@@ -10,6 +10,7 @@ use crate::sharing::Sharing;
 /// A policy and its rows. All of it follows from the canonical text and the schema, so a header stores no matrix that
 /// a sender could forge.
 pub struct Access {
+    /// The policy, with `today` and `now` resolved.
     pub policy: Policy,
     /// The stored form of the additions that it was compiled under, or nothing.
     pub additions: Vec<u8>,
@@ -17,6 +18,7 @@ pub struct Access {
     pub rows: Vec<Attribute>,
     /// For each row, how many earlier rows, anywhere in the tree, have its attribute.
     pub occurrences: Vec<usize>,
+    /// How a secret is shared among the rows.
     pub sharing: Sharing,
     /// The memory of the schema, which counts here too, since a cached policy keeps it from being freed.
     pub schema_weight: usize,

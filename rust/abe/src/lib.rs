@@ -39,6 +39,7 @@ mod sharing;
 mod tests;
 mod wrapping;
 
+pub use access::Access;
 pub use amendment::Changes;
 pub use authority::Authority;
 pub use context::Context;
@@ -49,4 +50,5 @@ pub use public_key::PublicKey;
 pub use roster::{Recipient, Roster};
 pub use schemes::OptimizationGoal;
 pub use secret_key::SecretKey;
+pub use sharing::{Choice, Sharing};
 pub use wrapping::Cost;

@@ -9,6 +9,7 @@
 //! | `digits`, `ladder` | Multiplication by a secret, in a fixed sequence of operations |
 //! | `group` | G1 and G2: formulas, batches, encoding and hashing |
 //! | `pairing` | The Miller loop and GT |
+//! | `raw` | Unchecked copies of elements, which `abke/hazmat` keeps between calls |
 //! | `suites` | The two families, and each curve's parameters |
 
 // Each curve uses only some of what they share.
@@ -20,6 +21,7 @@ mod group;
 mod ladder;
 mod lanes;
 mod pairing;
+mod raw;
 #[cfg(any(test, feature = "reference"))]
 pub mod reference;
 mod scalar;
@@ -29,5 +31,6 @@ mod simd_portable;
 mod suites;
 mod traits;
 
+pub use raw::Raw;
 pub use suites::*;
 pub use traits::{Coefficient, Curve, Group, Scalar, Target};

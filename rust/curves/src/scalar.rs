@@ -6,6 +6,7 @@ use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::{Zeroize, Zeroizing};
 
 use crate::field::Prime;
+use crate::group::hash::{expand_message, uniform_bytes};
 
 /// A scalar. It has no `Debug`, since most are secret.
 #[derive(Clone, Copy, Zeroize)]
@@ -74,6 +75,10 @@ impl<F: Prime> crate::Scalar for Exponent<F> {
             F::read_wide(&*Zeroizing::new(rng.bytes::<80>()))
         });
         Self::conditional_select(&scalar, &Self::ONE, scalar.ct_eq(&Self::ZERO))
+    }
+
+    fn hash(message: &[u8], domain: &[u8]) -> Self {
+        Self(F::read_wide(&expand_message(message, domain, uniform_bytes::<F>())))
     }
 
     fn invert(&self) -> Self {

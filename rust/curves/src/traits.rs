@@ -75,6 +75,9 @@ pub trait Scalar:
     /// 384 bits takes 80 bytes.
     fn random(rng: &mut Rng) -> Self;
 
+    /// RFC 9380's `hash_to_field`, with a count of one element.
+    fn hash(message: &[u8], domain: &[u8]) -> Self;
+
     /// 1/x, and 0 for 0.
     fn invert(&self) -> Self;
 

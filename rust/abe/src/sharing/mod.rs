@@ -32,7 +32,7 @@ enum Needs {
 }
 
 impl Sharing {
-    pub fn new(root: &Node, rows: usize) -> Self {
+    pub(crate) fn new(root: &Node, rows: usize) -> Self {
         let mut nodes: Vec<FlatNode> = Vec::new();
         let mut pending = vec![(root, None::<usize>)];
         while let Some((node, parent)) = pending.pop() {

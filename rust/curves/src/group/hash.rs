@@ -32,9 +32,14 @@ pub fn expand_message(message: &[u8], domain: &[u8], length: usize) -> Vec<u8> {
     blocks.take(length).collect()
 }
 
+/// L (§5): the bytes that are reduced to one element of a prime field.
+pub fn uniform_bytes<F: PrimeField>() -> usize {
+    (F::MODULUS_BIT_SIZE + SECURITY_BITS).div_ceil(8) as usize
+}
+
 /// `hash_to_field` (§5.2), with a count of two elements.
 fn hash_to_field<F: Coordinate>(message: &[u8], domain: &[u8]) -> Vec<F> {
-    let part_bytes = (F::BasePrimeField::MODULUS_BIT_SIZE + SECURITY_BITS).div_ceil(8) as usize;
+    let part_bytes = uniform_bytes::<F::BasePrimeField>();
     let element_bytes = part_bytes * F::extension_degree() as usize;
     let element = |bytes: &[u8]| F::from_base_prime_field_elems(bytes.chunks(part_bytes).map(Prime::read_wide));
     expand_message(message, domain, 2 * element_bytes).chunks(element_bytes).filter_map(element).collect()

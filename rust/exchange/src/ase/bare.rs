@@ -39,11 +39,12 @@ fn wrong_width(expected: usize, what: &str) -> abke_wire::Error {
     Code::InvalidArgument.error(format!("Expected {expected} {what}"))
 }
 
-fn read_master<A: Ase>(bytes: &[u8]) -> Result<MasterKey<A::Curve>> {
+async fn read_master<A: Ase>(bytes: &[u8]) -> Result<MasterKey<A::Curve>> {
     let mut reader = Reader::new(bytes, "master key");
     let bits = read_width(&mut reader)?;
     let master = MasterKey::read::<A>(&mut reader, &bytes[..4], bits)?;
-    reader.finish().map(|()| master)
+    reader.finish()?;
+    master.check().await.map(|()| master)
 }
 
 async fn read_public<A: Ase>(bytes: &[u8], master: &MasterKey<A::Curve>) -> Result<PublicKey<A::Curve>> {
@@ -84,7 +85,7 @@ pub async fn setup<A: Ase>(bits: usize, rng: &mut Rng) -> Result<KeyPair> {
 
 /// GenCert: a key for a whole vector.
 pub async fn certify<A: Ase>(master: &[u8], master_secret: &[u8], bits: &[bool], rng: &mut Rng) -> Result<KeyPair> {
-    let master = read_master::<A>(master)?;
+    let master = read_master::<A>(master).await?;
     let mut reader = Reader::new(master_secret, "master secret");
     let (width, seed) = (read_width(&mut reader)?, reader.array()?);
     reader.finish()?;
@@ -98,13 +99,13 @@ pub async fn certify<A: Ase>(master: &[u8], master_secret: &[u8], bits: &[bool],
 
 /// Vrfy: whether the master key has certified a public key.
 pub async fn verify<A: Ase>(master: &[u8], public: &[u8], rng: &mut Rng) -> Result<bool> {
-    let master = read_master::<A>(master)?;
+    let master = read_master::<A>(master).await?;
     read_public::<A>(public, &master).await?.verify::<A>(&master, rng).await
 }
 
 /// Enc: encrypts a pair of labels for each bit that the key has. It does not verify the key.
 pub async fn encrypt<A: Ase>(master: &[u8], public: &[u8], labels: &[[Label; 2]], rng: &mut Rng) -> Result<Vec<u8>> {
-    let master = read_master::<A>(master)?;
+    let master = read_master::<A>(master).await?;
     let public = read_public::<A>(public, &master).await?;
     if labels.len() != public.indices.len() {
         return Err(wrong_width(public.indices.len(), "pairs of labels, one for each bit of the key"));

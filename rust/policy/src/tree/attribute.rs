@@ -3,8 +3,9 @@
 use abke_wire::limits::KEY_ATTRIBUTES;
 use abke_wire::{Code, Reader, Result, Writer};
 
+use crate::canonical::spell;
 use crate::limits::UNIVERSE;
-use crate::text::{distinct, shown};
+use crate::text::{distinct, quote, shown};
 use crate::values::IMPLIED_INTEGER;
 use crate::{Field, Schema, Type, Value, Values};
 
@@ -45,6 +46,28 @@ impl Attribute {
     /// Bytes that no other attribute has.
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
+    }
+
+    /// The attribute in words, which schemes on `abke/hazmat` hash, so they may never change. No two attributes have
+    /// one label, unless their fields were added by an amendment.
+    pub fn label(&self) -> Result<String> {
+        let mut reader = Reader::new(&self.0, "attribute");
+        let (kind, field) = (reader.u8()?, spell(reader.text()?));
+        let big_endian = |bytes: &[u8]| bytes.iter().fold(0, |high, &byte| high << 8 | u32::from(byte));
+        let number = |reader: &mut Reader| reader.bytes().map(big_endian);
+        let negation = |value| if value == 0 { "not " } else { "" };
+        Ok(match kind {
+            0 => format!("{}{field}", negation(number(&mut reader)?)),
+            1 => {
+                let (width, index, bit) = (number(&mut reader)?, number(&mut reader)?, number(&mut reader)?);
+                format!("{field}[{index} of {width}] == {bit}")
+            }
+            2 => format!("{field} == {}", quote(reader.text()?)),
+            _ => {
+                let member = quote(reader.text()?);
+                format!("{}{field} has {member}", negation(number(&mut reader)?))
+            }
+        })
     }
 
     /// The name of the field that this is about.

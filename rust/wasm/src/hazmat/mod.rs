@@ -1,32 +1,44 @@
 //! The `hazmat.*` operations: the protocols' own building blocks, from bytes to bytes.
 
 mod ase;
+mod form;
 mod garbling;
 mod groups;
+mod scalars;
+mod sharing;
 mod signatures;
 
-use abke_curves::Curve;
+use abke_curves::{Curve, Scalar};
 use abke_exchange::ase::{Elh, Ibe};
 use abke_garble::Label;
 use abke_wire::{Data, Result, Rng};
 
 use crate::SelectedCurve;
+use form::Form;
 
+type Zr = <SelectedCurve as Curve>::Scalar;
 type G1 = <SelectedCurve as Curve>::G1;
 type G2 = <SelectedCurve as Curve>::G2;
+type Gt = <SelectedCurve as Curve>::Gt;
 
 pub async fn run(verb: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
+    let (form, verb) = verb.strip_prefix("decoded.").map_or((Form::Compressed, verb), |verb| (Form::Decoded, verb));
     match verb.split_once('.') {
-        Some(("g1", verb)) => groups::points::<G1>(verb, input),
-        Some(("g2", verb)) => groups::points::<G2>(verb, input),
-        Some(("gt", verb)) => groups::target(verb, input),
-        Some(("scalar", verb)) => groups::scalars(verb, rng),
+        Some(("g1", verb)) => groups::points::<G1>(verb, input, form),
+        Some(("g2", verb)) => groups::points::<G2>(verb, input, form),
+        Some(("gt", verb)) => groups::target(verb, input, form),
+        Some(("scalar", verb)) => scalars::run(verb, input, rng),
+        Some(("sharing", verb)) => sharing::run(verb, input, rng).await,
         Some(("signatures", verb)) => signatures::run(verb, input, rng).await,
         Some(("elh", verb)) => ase::run::<Elh<SelectedCurve>>(verb, input, rng).await,
         Some(("ibe", verb)) => ase::run::<Ibe<SelectedCurve>>(verb, input, rng).await,
         Some(("garbling", verb)) => garbling::run(verb, input, rng).await,
         _ => Err(crate::unknown_operation(verb)),
     }
+}
+
+fn read_scalar(data: &Data) -> Result<Zr> {
+    Zr::from_bytes(data.bytes()?)
 }
 
 fn read_label(data: &Data) -> Result<Label> {

@@ -4,7 +4,7 @@ use abke_curves::Group;
 use abke_exchange::bls::{self, Signed, SigningKeys, VerifyingKeys};
 use abke_wire::{Data, Reader, Result, Rng};
 
-use super::groups::join;
+use super::form::join;
 use super::{G1, G2};
 use crate::SelectedCurve;
 
@@ -32,7 +32,12 @@ pub async fn run(verb: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
                 .collect();
             let keys = join::<G2>(&column("publicKey")?)?;
             let keys = VerifyingKeys::<SelectedCurve>::read(&mut Reader::new(&keys, "public key"), signed.len())?;
-            Ok(bls::verify(&[(&keys, &signed)], rng).await?.into())
+            let is_valid = bls::verify(&[(&keys, &signed)], rng).await?;
+            if !is_valid {
+                // A refusal may come before the keys are read.
+                keys.check().await?;
+            }
+            Ok(is_valid.into())
         }
         _ => Err(crate::unknown_operation(verb)),
     }
