@@ -142,6 +142,11 @@ describe("an element", async () => {
   });
 });
 
+test("what map and Array.from add is no surplus argument", () => {
+  expect([curve.g1].map(G1.fromBytes)[0].equals(g)).toBe(true);
+  expect(Array.from({ length: 2 }, Zr.random).map(({ group }) => group)).toEqual(["Zr", "Zr"]);
+});
+
 test("bad arguments get coded errors", () => {
   const tooMany = new Array(2 ** 18 + 1);
   const megabyte = new Uint8Array(2 ** 20);
@@ -152,6 +157,13 @@ test("bad arguments get coded errors", () => {
       () => G1.sum(g),
       () => G1.sum(new Array(2)),
       () => g.add(g, g),
+      () => Zr.hash("a", "b", "d"),
+      () => Zr.random(new Uint8Array(32)),
+      () => G1.sum([g], [g]),
+      () => G2.hash("a", "d", 1),
+      () => GT.pairing(g, h, g, h),
+      () => GT.pairingProduct([], [[g, h]]),
+      () => curve.sharing.share(1n, "a", undefined, "b"),
       () => g.toBytes({ compressed: false }),
       () => Zr.random({ seed: 1 }),
       () => G1.hash("m", "d", { encode: true }),

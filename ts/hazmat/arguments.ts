@@ -64,15 +64,35 @@ export function hashInput(list: readonly unknown[], dst: unknown): { messages: U
   return { messages, domain: checkDomainTag(read(dst, "dst")) };
 }
 
-/** A copy of `part` whose methods refuse an object of options after their own arguments. */
-export function takingNoOptions<Part extends object>(part: Part): Part {
+/** A copy of `part` whose methods call `check` when they are given more arguments than they have `parameters`. */
+function checkingSurplus<Part extends object>(
+  part: Part,
+  check: (name: string, given: unknown[], parameters: number) => void,
+): Part {
   const guard = (name: string, member: unknown): unknown => {
     if (typeof member !== "function") return member;
     return (...given: unknown[]): unknown => {
-      // Only the last one is looked at, since `people.map(keygen)` passes each person, an index and then the list.
-      if (given.length > member.length) refuseOptions(given.at(-1), name);
+      if (given.length > member.length) check(name, given, member.length);
       return member(...given);
     };
   };
   return Object.fromEntries(Object.entries(part).map(([name, member]) => [name, guard(name, member)])) as Part;
+}
+
+/** A copy of `part` whose methods refuse an object of options after their own arguments. */
+export function takingNoOptions<Part extends object>(part: Part): Part {
+  // Only the last one is looked at, since `people.map(keygen)` passes each person, an index and then the list.
+  return checkingSurplus(part, (name, given) => refuseOptions(given.at(-1), name));
+}
+
+export const tooManyArguments = (name: string): AbkeError => invalidArgument(`${name} was given too many arguments`);
+
+/**
+ * A copy of `part` whose methods refuse any further argument, or `Zr.hash(a, b, dst)` would take b for the tag. They
+ * still take the index and the list that `map` and `Array.from` add.
+ */
+export function takingNothingMore<Part extends object>(part: Part): Part {
+  return checkingSurplus(part, (name, [, index, list = []], parameters) => {
+    if (parameters > 1 || typeof index !== "number" || !Array.isArray(list)) throw tooManyArguments(name);
+  });
 }

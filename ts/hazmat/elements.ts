@@ -5,6 +5,7 @@
 
 import { invalidArgument } from "../engine/errors.js";
 import type { CurveName } from "../engine/modules.js";
+import { tooManyArguments } from "./arguments.js";
 
 /** The elements of one group on one curve. */
 export interface Elements<Element> {
@@ -38,7 +39,7 @@ export function defineElements<Element extends { readonly curve: CurveName; read
   for (const [name, method] of Object.entries<(own: Uint8Array, ...given: never[]) => unknown>(methods)) {
     prototype[name] = function (this: unknown, ...given: never[]): unknown {
       // Otherwise `a.add(b, c)` would quietly leave c out.
-      if (given.length >= method.length) throw invalidArgument(`${name} was given too many arguments`);
+      if (given.length >= method.length) throw tooManyArguments(name);
       return method(unwrap(this), ...given);
     };
   }

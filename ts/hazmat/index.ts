@@ -8,7 +8,7 @@ import { type CurveName, curveOption } from "../engine/modules.js";
 import { ELH, IBE } from "../engine/operations/hazmat.js";
 import { refuseOptions } from "../engine/options.js";
 import { loadSync } from "../engine/runner.js";
-import { takingNoOptions } from "./arguments.js";
+import { takingNoOptions, takingNothingMore } from "./arguments.js";
 import { type Ase, createAse } from "./ase.js";
 import { createGarbling, type Garbling } from "./garbling.js";
 import { createGroups, type Groups } from "./groups.js";
@@ -95,11 +95,11 @@ async function createCurve(name: CurveName): Promise<Curve> {
   return Object.freeze({
     name,
     ...takingNoOptions(createGroups(call, scalars)),
-    Zr: takingNoOptions(createScalarField(call, scalars)),
-    G1: takingNoOptions(G1),
-    G2: takingNoOptions(G2),
-    GT: takingNoOptions(createTargetGroup(call, name, { scalars, g1, g2 })),
-    sharing: takingNoOptions(createSharing(call, scalars)),
+    Zr: takingNothingMore(createScalarField(call, scalars)),
+    G1: takingNothingMore(G1),
+    G2: takingNothingMore(G2),
+    GT: takingNothingMore(createTargetGroup(call, name, { scalars, g1, g2 })),
+    sharing: takingNothingMore(createSharing(call, scalars)),
     signatures: takingNoOptions(createSignatures(call)),
     elh: takingNoOptions(createAse(call, ELH)),
     ibe: takingNoOptions(createAse(call, IBE)),
