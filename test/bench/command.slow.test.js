@@ -1,6 +1,9 @@
 import { spawnSync } from "node:child_process";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { lacks } from "../support/requirements.js";
 
 const script = fileURLToPath(new URL("../../scripts/bench.mjs", import.meta.url));
@@ -22,6 +25,19 @@ test.skipIf(lacks("chromium"))("a page that logs in with IBE keeps to its budget
   const { status, stdout, stderr } = bench("--quick", "--json", "logs in with IBE");
   expect(status, stderr).toBe(0);
   expect(JSON.parse(stdout).suites[0].rows[0].figures.gzipped.value).toBeLessThanOrEqual(350_000);
+});
+
+test("the papers' tables run on a curve that is only for encryption, and are written with their plots", () => {
+  const folder = mkdtempSync(join(tmpdir(), "abke-bench-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const tables = ["squared-1", "squared-9", "zavattoni-2", "green"];
+  const { status, stdout, stderr } = bench("--quick", "--curve", "bn382", "--out", folder, ...tables);
+  expect(status, stdout + stderr).toBe(0);
+  expect(stdout).toMatch(/BN382 +[\d.]+ ms, [\d.]+ P \(paper: 266 kcycles = 0.0649 ms\)/);
+  expect(stdout).toMatch(/ac17 OD, 1 attribute +[\d.]+ ms, [\d.]+ P \(paper: 907 kcycles = 0.221 ms\) +[\d.]+ ms/);
+  expect(stdout).toMatch(/rw13 OK, 1 attribute +4 \(paper: 4\) +0 \(paper: 0\) +0 \(paper: 0\) +4 \(paper: 4\)/);
+  expect(readdirSync(folder)).toEqual(expect.arrayContaining(["tables.md", "squared-9-bn382.1.svg"]));
+  expect(readFileSync(join(folder, "green-8.1.svg"), "utf8")).toContain("<polyline");
 });
 
 test.each([

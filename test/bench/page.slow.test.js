@@ -73,6 +73,33 @@ test("the page logs in and encrypts in workers, though Enter is pressed twice, a
   expect(errors).toEqual([]);
 });
 
+test("a paper's table runs on a new curve, and what it has measured outlasts Back and Stop", async () => {
+  const title = "Zavattoni and others, Table IV, on BN382";
+  const { page, errors, press, ended, downloaded } = await open("full", [title], { curve: "bn382" });
+  expect(await page.getByLabel("Logins", { exact: true }).isDisabled()).toBe(true);
+  await press("Run");
+  const cell = page.getByRole("cell", { name: "paper: 652 kcycles" });
+  await cell.waitFor();
+  expect(await page.getByRole("progressbar").evaluate((bar) => bar.value)).toBeGreaterThan(0.5);
+
+  await page.goto(`${demo.url}/icon.svg`);
+  await page.goBack();
+  expect(await ended()).toBe("Stopped, since you left the page. What was measured until then is below.");
+  expect(await page.getByLabel(title).isChecked()).toBe(true);
+  expect(await page.locator(".result .notice").textContent()).toContain("The run ended before");
+
+  await press("Run");
+  await expect.poll(() => page.workers().length, { timeout: 60_000 }).toBeGreaterThan(0);
+  await press("Stop");
+  await page.keyboard.press("Enter");
+  expect(await ended()).toBe("Stopped. Nothing was measured. The results below are from an earlier run.");
+  await expect.poll(() => page.workers().length, { timeout: 60_000 }).toBe(0);
+  expect(await cell.count()).toBe(1);
+  const [{ rows, unfinished }] = (await downloaded()).suites;
+  expect([rows[0].figures["bare decrypt"].inP > 0, unfinished]).toEqual([true, true]);
+  expect(errors).toEqual([]);
+});
+
 test("a run that loses its server keeps its figures, and one that has none is not done", async () => {
   const { page, press, ended, downloaded } = await open("quick", ["BLS* signatures", "Green and others, Figure 8"]);
   let workers = 0;

@@ -3,6 +3,10 @@ import { ms } from "../../bench/case.ts";
 import { compareOrders } from "../../bench/order.ts";
 import { paperSuites } from "../../bench/papers/index.ts";
 import { TABLE_9, TABLE_11 } from "../../bench/papers/squared-figures.ts";
+import { abeModules, schemesModules } from "../../dist/engine/generated/families.js";
+import { CURVES } from "../../dist/engine/generated/registry.js";
+import { here } from "../../dist/engine/runner.js";
+import { callReference } from "../support/reference.js";
 import { FULL, reading, run } from "./support.js";
 
 const published = (id, name) =>
@@ -80,5 +84,29 @@ describe("the order of two schemes", () => {
     ],
   ])("is not, where %s", async (_, given, expected) => {
     expect(await compare(...given)).toEqual(expected);
+  });
+});
+
+describe("the bare scheme", () => {
+  test.each(Object.keys(CURVES))("opens with the right key alone on %s", async (curve) => {
+    const step = (name, input) => callReference(`bare${name}`, { curve, handle: 1, ...input });
+    await step("Start", { scheme: "rw13", optimize: "encrypt" });
+    await step("Compile", { policy: "a and b" });
+    await expect(step("Decrypt")).rejects.toMatchObject({ code: "INVALID_ARGUMENT" });
+    await step("Encrypt");
+    await step("Keygen", { values: ["a"], keepKey: false });
+    await expect(step("Decrypt")).rejects.toMatchObject({ code: "NOT_SATISFIED" });
+    await step("Keygen", { values: ["a", "b"], keepKey: false });
+    expect([await step("Decrypt"), await step("Count")]).toEqual([true, [0, 6, 7, 0]]);
+  });
+
+  test.each([
+    ["abe", abeModules, "bls12-381"],
+    ["schemes", schemesModules, "bls12-381"],
+    ["full", schemesModules, "bn446"],
+  ])("is not in the shipped module %s", async (_, modules, curve) => {
+    for (const name of ["reference.bareStart", "abe.bareStart"]) {
+      await expect(here.call({ name, modules }, {}, { curve })).rejects.toThrow("has no operation");
+    }
   });
 });

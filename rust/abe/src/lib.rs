@@ -11,7 +11,7 @@
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | Secret keys | `authority`, `outsourcing`, `secret_key`, `holder` |
+//! | Secret keys | `bare`, `authority`, `outsourcing`, `secret_key`, `holder` |
 //! | Public keys and headers | `wrapping`, `public_key`, `amendment`, `realm`, `header`, `roster`, `fingerprint` |
 //! | The schemes, and what is kept between calls | `context`, `schemes`, `access`, `cache` |
 //! | Algebra | `sharing`, `product`, `bases`, `recurring`, `points` |
@@ -19,6 +19,8 @@
 mod access;
 mod amendment;
 mod authority;
+#[cfg(feature = "bare")]
+mod bare;
 mod bases;
 mod cache;
 mod context;
@@ -42,6 +44,8 @@ mod wrapping;
 pub use access::Access;
 pub use amendment::Changes;
 pub use authority::Authority;
+#[cfg(feature = "bare")]
+pub use bare::{BareCiphertext, BarePolicy};
 pub use context::Context;
 pub use fingerprint::{AuthorityId, Fingerprint};
 pub use header::{FileKey, Header, Stanza};

@@ -1,4 +1,8 @@
-//! The `reference.*` operations, for tests and benchmarks. This module holds stock arkworks, and is never shipped.
+//! The `reference.*` operations, for tests and benchmarks. This module holds stock arkworks and the bare
+//! schemes, and is never shipped.
+
+mod bare;
+mod blocks;
 
 use core::cell::RefCell;
 use std::collections::BTreeMap;
@@ -14,6 +18,9 @@ thread_local! {
 
 pub async fn run(verb: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
     let unknown = || crate::unknown_operation(verb);
+    if let Some(step) = verb.strip_prefix("bare") {
+        return bare::run(step, input, rng);
+    }
     match verb {
         // Traps at the first difference.
         "compare" => SelectedCurve::compare(input.get("name").text()?, &mut Rng::from_seed(input.get("seed").bytes()?)),
@@ -21,9 +28,12 @@ pub async fn run(verb: &str, input: &Data, rng: &mut Rng) -> Result<Data> {
             let (message, domain) = (input.get("message").bytes()?, input.get("domain").bytes()?);
             return Ok(reference::expand_message(message, domain, input.get("length").index()?).into());
         }
-        "setUp" => {
+        "setUp" | "setUpBlock" => {
             let (operation, count) = (input.get("operation").text()?, input.get("count").index()?);
-            let workload = SelectedCurve::workload(input.get("stock").bool()?, operation, count, rng);
+            let workload = match verb {
+                "setUp" => SelectedCurve::workload(input.get("stock").bool()?, operation, count, rng),
+                _ => blocks::workload(operation, count, input.get("width").index()?, rng),
+            };
             let (handle, workload) = (input.get("handle").index()?, workload.ok_or_else(unknown)?);
             WORKLOADS.with_borrow_mut(|workloads| workloads.insert(handle, workload));
         }
