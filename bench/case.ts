@@ -88,8 +88,9 @@ export interface Chart {
 /** Some cases to put in order of speed, by each of the columns and by the paper's figures in the first. */
 export interface Ranking {
   title: string;
-  columns: string[];
-  /** From a short name to the name of a case. */
+  /** From a short name to that of a column. */
+  columns: Record<string, string>;
+  /** From a short name to that of a case. */
   rows: Record<string, string>;
 }
 

@@ -36,7 +36,8 @@ function chain(entries: Entry[], time: (entry: Entry) => number, beats: Beats): 
   return sorted.map((entry, at) => sign(sorted[at - 1], entry) + entry.name).join("");
 }
 
-function entriesOf(suite: SuiteResult, { columns: [first = ""], rows }: Ranking, column: string): Entry[] {
+function entriesOf(suite: SuiteResult, { columns, rows }: Ranking, column: string): Entry[] {
+  const [first = ""] = Object.values(columns);
   return Object.entries(rows).flatMap(([name, caseName]) => {
     const row = suite.rows.find((each) => each.name === caseName && each.error === undefined);
     const { inP: time, rangeInP: range } = row?.figures[column] ?? {};
@@ -62,19 +63,22 @@ export function compareOrders(suite: SuiteResult): { table: Table; findings: str
   const findings: string[] = [];
   let [compared, tooFew] = [false, false];
   for (const ranking of suite.rankings ?? []) {
-    for (const [index, column] of ranking.columns.entries()) {
+    for (const [index, [way, column]] of Object.entries(ranking.columns).entries()) {
       const entries = entriesOf(suite, ranking, column);
       if (entries.length < 2) continue;
       const inPaper = entries.filter(({ published }) => published !== undefined);
       if (index === 0 && inPaper.length > 1) {
-        table.push([`${ranking.title}: the paper`, chain(inPaper, (entry) => Number(entry.published), beatsInPaper)]);
+        table.push([
+          `${ranking.title}, in the paper`,
+          chain(inPaper, (entry) => Number(entry.published), beatsInPaper),
+        ]);
       }
       if (entries.some(({ rounds }) => rounds < FEWEST_ROUNDS)) {
         tooFew = true;
         continue;
       }
       compared ||= inPaper.length > 1;
-      const label = `${ranking.title}: ${column}`;
+      const label = `${ranking.title}, ${way}`;
       table.push([label, chain(entries, ({ time }) => time, beatsHere)]);
       findings.push(...reversals(entries).map((reversal) => `The order differs. ${label}: ${reversal}.`));
     }

@@ -60,7 +60,8 @@ export const POINT_COUNTS = ["key in G1", "key in G2", "ciphertext in G1", "ciph
 export const OPERATIONS = ["keygen", "encrypt", "decrypt"] as const;
 
 /** An operation's two columns. The paper's figure goes with the first. */
-export const bothWays = (operation: string): string[] => [`bare ${operation}`, `${operation} as called`];
+export const waysOf = (operation: string) => ({ bare: `bare ${operation}`, "as called": `${operation} as called` });
+export const bothWays = (operation: string): string[] => Object.values(waysOf(operation));
 
 /** Each round runs the bare scheme, and then the package as a user calls it. */
 export function bareAndCalled(trial: Trial): Case["setUp"] {

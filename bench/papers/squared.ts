@@ -5,7 +5,7 @@ import type { EncryptionScheme, OptimizationGoal } from "abke/abe";
 import { type Case, ms, type Readings, type Settings, type Suite } from "../case.js";
 import { attributes, flags, hasSmallUniverse, schemaOf } from "../suites/encryption.js";
 import { inCycles } from "./cycles.js";
-import { BATCH, bareAndCalled, blockTimer, bothWays, OPERATIONS, POINT_COUNTS, ROUNDS } from "./measures.js";
+import { BATCH, bareAndCalled, blockTimer, bothWays, OPERATIONS, POINT_COUNTS, ROUNDS, waysOf } from "./measures.js";
 import { TABLE_1, TABLE_6A, TABLE_9, TABLE_9_SIZES, TABLE_11, type Variant } from "./squared-figures.js";
 
 const MACHINE = "The paper's figures are for native RELIC, on an AMD Ryzen 7 PRO 4750 at 4.1 GHz.";
@@ -132,8 +132,8 @@ function table9(curve: CurveName, sizes: number[]): Suite {
     tables: [...OPERATIONS.map(bothWays), SIZES, POINT_COUNTS],
     charts: OPERATIONS.map((title) => ({ title, columns: bothWays(title), rows: VARIANTS.map(at) })),
     rankings: OPERATIONS.map((operation) => ({
-      title: `${operation}, ${attributes(largest)}`,
-      columns: bothWays(operation),
+      title: `${operation} with ${attributes(largest)}`,
+      columns: waysOf(operation),
       rows: Object.fromEntries(CONTENDERS[operation].map((variant) => [variant, at(variant)])),
     })),
     together: true,

@@ -3,7 +3,7 @@
 import type { CurveName } from "abke";
 import { type Case, ms, type Settings, type Suite, times } from "../case.js";
 import { inCycles } from "./cycles.js";
-import { bareAndCalled, blockTimer, bothWays, OPERATIONS, ROUNDS } from "./measures.js";
+import { bareAndCalled, blockTimer, bothWays, OPERATIONS, ROUNDS, waysOf } from "./measures.js";
 
 const MACHINE =
   "The paper's figures are for native code on an Intel Core i7-4770 at 3.4 GHz, and on a BN curve of 254 bits that is " +
@@ -90,8 +90,8 @@ function table4(curve: CurveName): Suite {
     charts: OPERATIONS.map((title) => ({ title, columns: bothWays(title) })),
     rankings: [6, 20].flatMap((count) =>
       OPERATIONS.map((operation) => ({
-        title: `${operation}, ${count} attributes`,
-        columns: bothWays(operation),
+        title: `${operation} with ${count} attributes`,
+        columns: waysOf(operation),
         rows: { "in G1": caseName("G1", count), "in G2": caseName("G2", count) },
       })),
     ),

@@ -56,7 +56,7 @@ describe("the order of two schemes", () => {
       const more = { rounds: { warmUp: 0, measure: readings.length }, published: { work } };
       return reading(name, () => ({ work: ms(rest.pop()) }), more);
     };
-    const rankings = [{ title: "Work", columns: ["work"], rows: { A: "a", B: "b" } }];
+    const rankings = [{ title: "Work", columns: { here: "work" }, rows: { A: "a", B: "b" } }];
     const [suite] = await run([scheme("a", a, inPaperA), scheme("b", b, inPaperB)], { rankings });
     const { table, findings } = compareOrders(suite);
     return [...table.slice(1).map(([, order]) => order), findings[0]];
@@ -68,7 +68,7 @@ describe("the order of two schemes", () => {
   const SAME = "No two schemes change places by more than the noise.";
 
   test("is said to differ where both leads are clear", async () => {
-    const finding = "The order differs. Work: work: A is 3× as fast as B, which in the paper is 2× as fast.";
+    const finding = "The order differs. Work, here: A is 3× as fast as B, which in the paper is 2× as fast.";
     expect(await compare(FAST, SLOW)).toEqual(["B < A", "A < B", finding]);
   });
 
