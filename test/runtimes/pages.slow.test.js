@@ -155,10 +155,13 @@ describe("a page that is frozen, as a phone freezes one that is out of sight,", 
 
   const RECEIVE = "document.title + ', ' + await session.receive().catch((error) => error.code)";
 
-  test("keeps its session and its messages through a short pause", async () => {
-    const { page, session } = await frozenSession();
-    await session.send("hello");
+  test("never hangs after a short pause, and can log in again", async () => {
+    const { page, session, logIn } = await frozenSession();
+    await session.send("early");
     await page.setState("active");
+    // Chromium closes a frozen page's sockets, and a message that was on its way may arrive first.
+    expect(await page.run(RECEIVE)).toMatch(/^was frozen, (early|CONNECTION)$/);
+    await (await logIn()).send("hello");
     expect(await page.run(RECEIVE)).toBe("was frozen, hello");
   });
 
