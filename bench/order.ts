@@ -52,7 +52,7 @@ function reversals(entries: Entry[]): string[] {
       .filter((b) => beatsHere(a, b) && beatsInPaper(b, a))
       .map((b) => {
         const [here, there] = [b.time / a.time, Number(a.published) / Number(b.published)];
-        return `${a.name} is ${digits(here)}× as fast as ${b.name}, which in the paper is ${digits(there)}× as fast`;
+        return `${a.name} is ${digits(here)}× as fast as ${b.name}, but in the paper it takes ${digits(there)}× as long`;
       }),
   );
 }

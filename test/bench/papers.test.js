@@ -68,7 +68,7 @@ describe("the order of two schemes", () => {
   const SAME = "No two schemes change places by more than the noise.";
 
   test("is said to differ where both leads are clear", async () => {
-    const finding = "The order differs. Work, here: A is 3× as fast as B, which in the paper is 2× as fast.";
+    const finding = "The order differs. Work, here: A is 3× as fast as B, but in the paper it takes 2× as long.";
     expect(await compare(FAST, SLOW)).toEqual(["B < A", "A < B", finding]);
   });
 
