@@ -10,11 +10,8 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { buildModule } from "./modules.mjs";
 import { MODULES, writeRegistry } from "./registry.mjs";
-import { fail, root, runPackage, write } from "./shell.mjs";
+import { dist, fail, generated, root, runPackage, write } from "./shell.mjs";
 import { ensurePackages } from "./toolchain.mjs";
-
-const dist = join(root, "dist");
-const generated = join(dist, "engine", "generated");
 
 /**
  * Replaces text in generated code, and stops the build if the generator has ceased to write it.

@@ -3,11 +3,8 @@
 import { copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, buildSync } from "esbuild";
-import { root, write } from "./shell.mjs";
+import { dist, generated, root, write } from "./shell.mjs";
 import { bundleForWorkerd } from "./workerd.mjs";
-
-const dist = join(root, "dist");
-const generated = join(dist, "engine", "generated");
 
 /** The entry points that run in a page, by their folders in dist/. */
 const BROWSER_ENTRIES = ["", "abe", "store", "wallet", "hazmat"];

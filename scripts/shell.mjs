@@ -8,6 +8,8 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 export const rust = join(root, "rust");
+export const dist = join(root, "dist");
+export const generated = join(dist, "engine", "generated");
 
 /** Tools and built modules live outside the checkout, so that a second clone sets up in seconds. */
 export const cache = process.env.ABKE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "abke");

@@ -8,9 +8,8 @@ import { basename, dirname, join, relative } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { familyCode, MODULES, SHIPPED_FAMILIES } from "./registry.mjs";
-import { root } from "./shell.mjs";
+import { dist, generated, root } from "./shell.mjs";
 
-const dist = join(root, "dist");
 const engine = join(dist, "engine");
 const outdir = join(dist, "workerd");
 
@@ -61,7 +60,7 @@ export async function bundleForWorkerd(entries) {
   const shared = { absWorkingDir: root, bundle: true, splitting: true };
   await build({ ...shared, entryPoints, outdir, format: "esm", plugins: [forWorkerd] });
   for (const { name } of MODULES) {
-    const packed = join(engine, "generated", `${name}.wasm.js`);
+    const packed = join(generated, `${name}.wasm.js`);
     // A build may be of some modules only.
     if (!existsSync(packed)) continue;
     const [, base64 = ""] = readFileSync(packed, "utf8").split('"');
