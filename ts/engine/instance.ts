@@ -2,6 +2,7 @@
 
 import type { Bytes } from "./bytes.js";
 import { createGlue, type Glue } from "./generated/glue.js";
+import { loadOnce } from "./load-once.js";
 
 /** Memory never shrinks, so an instance that has grown past this, and no longer needs it, gives way to a new one. */
 const LARGE_MEMORY_BYTES = 64 * 1024 * 1024;
@@ -117,13 +118,7 @@ export class Instances {
 
   async of(module: WebAssembly.Module): Promise<Instance> {
     const forget = (): void => void this.#started.delete(module);
-    let starting = this.#started.get(module);
-    if (!starting) {
-      starting = Instance.start(module, forget);
-      this.#started.set(module, starting);
-      starting.catch(forget);
-    }
-    const instance = await starting;
+    const instance = await loadOnce(this.#started, module, () => Instance.start(module, forget));
     return instance.usable ? instance : this.of(module);
   }
 }

@@ -4,6 +4,7 @@ import { fromBase64, webCrypto } from "./bytes.js";
 import { download } from "./download.js";
 import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
 import { CURVES, LOGIN_CURVES, type SCHEMES } from "./generated/registry.js";
+import { loadOnce } from "./load-once.js";
 import { choiceOption } from "./options.js";
 
 /**
@@ -65,13 +66,7 @@ export function loginCurveOption(curve: unknown = DEFAULT_CURVE): CurveName {
 const compiled = /* @__PURE__ */ new Map<EngineModule, Promise<WebAssembly.Module>>();
 
 export function compile(module: EngineModule): Promise<WebAssembly.Module> {
-  let result = compiled.get(module);
-  if (!result) {
-    result = fetchAndCompile(module);
-    compiled.set(module, result);
-    result.catch(() => compiled.delete(module));
-  }
-  return result;
+  return loadOnce(compiled, module, fetchAndCompile);
 }
 
 async function fetchAndCompile(module: EngineModule): Promise<WebAssembly.Module> {

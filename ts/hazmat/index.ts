@@ -4,6 +4,7 @@
  */
 
 import { hazmatModules } from "../engine/generated/families.js";
+import { loadOnce } from "../engine/load-once.js";
 import { type CurveName, curveOption } from "../engine/modules.js";
 import { ELH, IBE } from "../engine/operations/hazmat.js";
 import { refuseOptions } from "../engine/options.js";
@@ -78,13 +79,7 @@ export async function loadCurve(curveName: CurveName = "bls12-381"): Promise<Cur
   refuseOptions(arguments[1], "loadCurve");
   const name = curveOption(curveName);
   // Calls that overlap must share one curve, or each would refuse the other's elements.
-  let loading = loaded.get(name);
-  if (!loading) {
-    loading = createCurve(name);
-    loaded.set(name, loading);
-    loading.catch(() => loaded.delete(name));
-  }
-  return loading;
+  return loadOnce(loaded, name, createCurve);
 }
 
 async function createCurve(name: CurveName): Promise<Curve> {
