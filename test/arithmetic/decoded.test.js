@@ -147,6 +147,14 @@ test("what map and Array.from add is no surplus argument", () => {
   expect(Array.from({ length: 2 }, Zr.random).map(({ group }) => group)).toEqual(["Zr", "Zr"]);
 });
 
+test.each(["Zr", "G1", "G2", "GT"])("%s refuses bytes far too long before they reach WebAssembly", (group) => {
+  const run = vi.spyOn(Instance.prototype, "run");
+  expect(() => curve[group].fromBytes(new Uint8Array(1025))).toThrow(coded("MALFORMED"));
+  const calls = run.mock.calls.length;
+  run.mockRestore();
+  expect(calls).toBe(0);
+});
+
 test("bad arguments get coded errors", () => {
   const tooMany = new Array(2 ** 18 + 1);
   const megabyte = new Uint8Array(2 ** 20);
