@@ -17,8 +17,9 @@ let peer, browser, dist;
 beforeAll(async () => {
   [peer, browser] = await Promise.all([startPeer(), launchBrowser()]);
   dist = join(peer.project, "node_modules/abke/dist");
-  // A server that cheats would forbid caching, so that a second request reaches it.
-  peer.app.use("/abke", express.static(dist, { setHeaders: (response) => response.set("Cache-Control", "no-store") }));
+  // A server that cheats would forbid caching, so that a second request reaches it. A sandboxed page has no origin.
+  const headers = { "Cache-Control": "no-store", "Access-Control-Allow-Origin": "*" };
+  peer.app.use("/abke", express.static(dist, { setHeaders: (response) => response.set(headers) }));
   peer.app.use(express.static(peer.project));
 });
 
@@ -44,6 +45,7 @@ test.each([
   ["require-trusted-types-for 'script'", "from Node"],
   ["require-trusted-types-for 'script'; trusted-types abke", "from Node"],
   ["trusted-types other", "from Node"],
+  ["sandbox allow-scripts", "from Node"],
   ["require-trusted-types-for 'script'; trusted-types other", "UNSUPPORTED_PLATFORM"],
 ])("under %s a page decrypts, and a worker gives: %s", async (csp, inWorker) => {
   const page = await openPage({ csp });

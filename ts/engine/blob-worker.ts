@@ -24,8 +24,9 @@ export function startBlobWorker(script: string, name: string): { worker: Worker;
   policy ??= createPolicy();
   const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   try {
-    // Deno has no other type of worker.
-    const worker = new Worker(policy.createScriptURL(url), { name, type: "module" });
+    // Deno has only module workers, and Chromium starts none from a blob in a sandboxed page.
+    const type = "Deno" in globalThis ? "module" : "classic";
+    const worker = new Worker(policy.createScriptURL(url), { name, type });
     return {
       worker,
       stop() {
