@@ -4,6 +4,7 @@ import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { isSameFile, statOf } from "../../dist/cli/io/in-use.js";
+import { refuseUnusableName } from "../../dist/cli/io/windows.js";
 import { lockQuickly } from "../support/locked.js";
 import { hasTerminal, workspace } from "./support.js";
 
@@ -28,6 +29,28 @@ test("-o NUL throws the output away, and a name that Windows could not open agai
   }
   expect(list()).toEqual(before);
   await abke("decrypt -k ward.key -o console.txt note.abe");
+});
+
+test("such a name is refused for a folder too, wherever it stands in the path", async () => {
+  mkdirSync(path("sealed"));
+  write("sealed/a.abe", read("note.abe"));
+  const before = list();
+  for (const line of ["decrypt -k ward.key sealed", "decrypt -k ward.key --dry-run sealed", "wallet"]) {
+    for (const name of ["NUL", "con/", "aux/out", "out./a"]) {
+      await fails(`${line} -o ${name}`, 1, /Windows does not allow that name/);
+    }
+  }
+  await fails("issuer issue -k gov.key --ledger NUL -o a.cred values.json", 1, /Windows does not allow that name/);
+  expect(list()).toEqual(before);
+  await abke("decrypt -k ward.key -o ./sealed/../opened/. sealed");
+  expect(String(read("opened/a"))).toBe("a note");
+});
+
+test("a drive, a share and a parent folder are not taken for such names", () => {
+  for (const root of ["C:\\", "C:", "\\\\?\\C:\\", "\\\\host\\share\\", "..\\", ".\\"]) {
+    expect(() => refuseUnusableName(`${root}records\\a.abe`)).not.toThrow();
+    expect(() => refuseUnusableName(`${root}nul\\a.abe`)).toThrow("does not allow");
+  }
 });
 
 test("two results whose names differ only in case are refused, even with --force", async () => {

@@ -16,6 +16,7 @@ import { about } from "../failure.js";
 import { note, warn } from "../io/display.js";
 import { nameOf, readJson } from "../io/read.js";
 import { loadStored, readStored, saveKeyPair, saveSecret } from "../io/stored.js";
+import { refuseUnusableName } from "../io/windows.js";
 import type { OutputOptions } from "../io/write.js";
 import { curveChoice, pairOutput, required, secretOutput, writes } from "../options.js";
 import { addRevoke } from "./revoke.js";
@@ -57,6 +58,7 @@ async function issue(path: string, options: IssueOptions): Promise<void> {
   if (options.link !== undefined && options.ledger === undefined) {
     throw invalidArgument("--link needs --ledger, a folder that remembers each link, so that none is issued twice");
   }
+  if (options.ledger !== undefined) refuseUnusableName(options.ledger);
   const ledger = options.ledger === undefined ? undefined : new FileLedger(options.ledger);
   const stored = await readStored(options.key);
   const issuer = await about(nameOf(options.key), () => Issuer.from(stored, { ledger }));

@@ -1,6 +1,5 @@
 /** `abke wallet`: serves the wallet, or writes it out for a static host. */
 
-import { mkdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
@@ -8,8 +7,8 @@ import { invalidArgument } from "../../engine/errors.js";
 import { addressOptions, hostAndPort, listen, stopListening } from "../../server/listen.js";
 import { headersFile, walletFiles } from "../../server/wallet/files.js";
 import { walletHandler } from "../../server/wallet/handler.js";
-import { fileError } from "../failure.js";
 import { Draft } from "../io/drafts.js";
+import { makeFolder } from "../io/make-folder.js";
 import { summarise } from "../io/write.js";
 import { finish, wholeNumber } from "../options.js";
 import { serveUntilStopped } from "./servers.js";
@@ -24,11 +23,7 @@ interface WalletOptions {
 
 async function writeOut(output: string, { force, json }: WalletOptions): Promise<void> {
   if (output === "-") throw invalidArgument("The wallet is several files. Give -o a folder");
-  try {
-    mkdirSync(output, { recursive: true });
-  } catch (error) {
-    throw fileError("write", output, error);
-  }
+  makeFolder(output, { secret: false });
   const drafts = [...walletFiles(), ["_headers", headersFile()] as const].map(([name, content]) => {
     const draft = new Draft(join(output, name), { secret: false, force });
     draft.write(content);

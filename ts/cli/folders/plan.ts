@@ -6,7 +6,7 @@ import { invalidArgument } from "../../engine/errors.js";
 import type { Conversion } from "../conversion.js";
 import { FileError } from "../failure.js";
 import { refuseIfKey, statOf } from "../io/in-use.js";
-import { isWindows } from "../io/windows.js";
+import { isWindows, refuseUnusableName } from "../io/windows.js";
 import type { OutputOptions } from "../io/write.js";
 import { Journal, stampOf } from "./journal.js";
 import { type Item, type Listing, listFolder, realPathOf } from "./walk.js";
@@ -86,6 +86,7 @@ export function planRun(folder: string, { verb, terms, canRepeat }: Conversion, 
   if (!options.output || statOf(options.output)?.isDirectory() === false) {
     throw new FileError("FILE", `Cannot write ${options.output || '""'}: a folder's results need a folder`);
   }
+  refuseUnusableName(options.output);
   const [from, to] = [realPathOf(folder), realPathOf(options.output)];
   const inPlace = canReplace && from === to;
   if (inPlace && !options.force) {

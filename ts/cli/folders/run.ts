@@ -1,11 +1,12 @@
 /** A command over every file of a folder. A file that fails is reported, and the others go on. */
 
-import { mkdirSync, rmdirSync } from "node:fs";
+import { rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { AbkeError } from "../../engine/errors.js";
 import type { Conversion } from "../conversion.js";
-import { asFailure, type Failure, FileError, fileError } from "../failure.js";
+import { asFailure, type Failure, FileError } from "../failure.js";
 import { note, print, show, toJson, warn } from "../io/display.js";
+import { makeFolder } from "../io/make-folder.js";
 import { clearProgress, gerundOf, type Progress, withProgress } from "../io/progress.js";
 import { claim } from "./claim.js";
 import { type FolderOptions, type Plan, planRun, type Task } from "./plan.js";
@@ -75,12 +76,8 @@ async function rehearseRun({ tasks, resumed, skipped }: Plan, conversion: Conver
 async function performRun(plan: Plan, conversion: Conversion, options: FolderOptions) {
   const { tasks, resumed, skipped, journal } = plan;
   const { output } = options;
-  let [made, failures]: [string | undefined, Map<Task, Failure> | undefined] = [undefined, undefined];
-  try {
-    made = mkdirSync(output, { recursive: true, mode: conversion.verb === "decrypt" ? 0o700 : 0o777 });
-  } catch (error) {
-    throw fileError("write", output, error);
-  }
+  const made = makeFolder(output, { secret: conversion.verb === "decrypt" });
+  let failures: Map<Task, Failure> | undefined;
   const release = claim(output, new Set([output, ...tasks.map((task) => dirname(task.output))]));
   try {
     failures = await workThrough(tasks, conversion, options, (task, read) => perform(task, conversion, plan, read));

@@ -1,10 +1,11 @@
 /** One file of a folder. Its result is a draft until it is whole and on the disk, so no file is ever half written. */
 
-import { createReadStream, mkdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { createReadStream, readFileSync, type Stats, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Conversion, Peekable } from "../conversion.js";
 import { FileError, fileError } from "../failure.js";
 import { Draft } from "../io/drafts.js";
+import { makeFolder } from "../io/make-folder.js";
 import type { Progress } from "../io/progress.js";
 import { copyThrough, rehearse, type Started } from "../io/pump.js";
 import { DRAFT_MARK } from "./claim.js";
@@ -67,11 +68,7 @@ export function tryOut(task: Task, conversion: Conversion): Promise<void> {
 }
 
 function draftFor({ output, force }: Task, secret: boolean): Draft {
-  try {
-    mkdirSync(dirname(output), { recursive: true, mode: secret ? 0o700 : 0o777 });
-  } catch (error) {
-    throw fileError("write", output, error);
-  }
+  makeFolder(dirname(output), { secret });
   return new Draft(output, { secret, force, mark: DRAFT_MARK });
 }
 

@@ -1,6 +1,6 @@
 /** What the names of files mean on Windows. Node passes them to the system in a form that skips its own checks. */
 
-import { basename } from "node:path";
+import { win32 } from "node:path";
 import { FileError } from "../failure.js";
 
 /** A device's name, a stream inside a file, or an end that Windows would drop. */
@@ -15,9 +15,11 @@ export function isNullDevice(path: string): boolean {
   return isWindows() && path.toLowerCase() === "nul";
 }
 
-/** Node could make such a file, but Explorer and most programs could then neither open nor delete it. */
+/** Node could make such a file or folder, but Explorer and most programs could then neither open nor delete it. */
 export function refuseUnusableName(path: string): void {
-  if (isWindows() && UNUSABLE_NAME.test(basename(path))) {
-    throw new FileError("FILE", `Cannot write ${path}: Windows does not allow that name for a file`);
+  if (!isWindows()) return;
+  const names = path.slice(win32.parse(path).root.length).split(/[\\/]/);
+  if (names.some((name) => name !== "." && name !== ".." && UNUSABLE_NAME.test(name))) {
+    throw new FileError("FILE", `Cannot write ${path}: Windows does not allow that name for a file or a folder`);
   }
 }
