@@ -73,6 +73,11 @@ test("a policy keeps the schema that it was parsed with", async () => {
   expect(await (await parsing).evaluate({ level: 200 })).toBe(true);
 });
 
+test.each(['country in ["DE", "FR"]', "country in {DE, FR}", "2 of [a, b, c]"])(
+  "%s is told how a list is written",
+  (text) => refusal(() => Policy.parse(text), "POLICY_SYNTAX", "round brackets"),
+);
+
 test("bad input gets a coded error, and the next call works", async () => {
   expect(await refusal(() => Policy.parse("a and\r\n  (b or )"), "POLICY_SYNTAX")).toMatchObject({
     line: 2,

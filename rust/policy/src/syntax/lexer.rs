@@ -106,8 +106,9 @@ impl<'a> Lexer<'a> {
             Ok(token.clone())
         } else {
             let character = shown(first.encode_utf8(&mut [0; 4]));
-            Err(self
-                .error(&format!("unexpected {character}. Put a name or a value that has it in straight double quotes")))
+            let list = if matches!(first, '[' | '{') { "A list goes in round brackets, as in (DE, FR). " } else { "" };
+            let advice = "Put a name or a value that has it in straight double quotes";
+            Err(self.error(&format!("unexpected {character}. {list}{advice}")))
         }
     }
 
