@@ -40,17 +40,6 @@ export function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/**
- * For our own WebAssembly, which every first call waits for. Where `Uint8Array.fromBase64` is missing, as in Node 20,
- * this takes a third of the library's time. Text from users goes through `base64.ts`.
- */
-export function fromBase64(text: string): Bytes {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return bytes;
-}
-
 /** The platform's WebCrypto. */
 export function webCrypto(): Crypto {
   if (globalThis.crypto?.subtle) return globalThis.crypto;

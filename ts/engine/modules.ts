@@ -1,6 +1,7 @@
 /** The WebAssembly modules. Each is fetched by the first call that needs it, and compiled once. */
 
-import { fromBase64, webCrypto } from "./bytes.js";
+import { base64 } from "./base64.js";
+import { type Bytes, webCrypto } from "./bytes.js";
 import { download } from "./download.js";
 import { AbkeError, asAbkeError, invalidArgument } from "./errors.js";
 import { CURVES, LOGIN_CURVES, type SCHEMES } from "./generated/registry.js";
@@ -78,7 +79,7 @@ async function fetchAndCompile(module: EngineModule): Promise<WebAssembly.Module
   if (typeof packed !== "string") return packed;
   try {
     // A Blob would pass through the browser's own process, which a first visit would wait for.
-    const unpacked = new Response(fromBase64(packed)).body?.pipeThrough(new DecompressionStream("gzip"));
+    const unpacked = new Response(base64.decode(packed) as Bytes).body?.pipeThrough(new DecompressionStream("gzip"));
     return await WebAssembly.compile(await new Response(unpacked).arrayBuffer());
   } catch (error) {
     const advice =
