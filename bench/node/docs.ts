@@ -19,7 +19,11 @@ const onOtherCurves = (work: string): string[] => ["BLS12-446", "BN446", "BN382"
 export const LINES: [label: string, cases: string[], columns: readonly string[]][] = [
   ["Age gate: server; client", ["Age gate"], SIDES],
   ["200 bits and 100,000 gates: server; client", ["Paper's login"], SIDES],
-  ["A first visit in Chromium, age gate", ["First visit, age gate"], ["wait"]],
+  [
+    "A first visit in Chromium: age gate; reading its `summary` too",
+    ["First visit, age gate", "First visit, with a summary"],
+    ["wait"],
+  ],
   ["A pseudonym adds: server; client", ["A pseudonym"], ADDED],
   ["10,000 revoked ids add: server; client", ["A list of 10,000"], ADDED],
   ["10,000; 100,000 revoked ids add", ["A list of 10,000", "A list of 100,000"], ["more on the wire"]],

@@ -48,6 +48,16 @@ describe("a login", () => {
     expect(server.errors).toEqual([]);
   });
 
+  test("loads the names of countries only for an approve that reads the words", async ({ onTestFinished }) => {
+    const server = await serve({ policy: "country != Uruguay" });
+    const names = vi.spyOn(Intl, "DisplayNames");
+    onTestFinished(() => names.mockRestore());
+    await (await logIn(server.url, { approve: ({ policy }) => policy.includes("Uruguay") })).close();
+    expect(names).not.toHaveBeenCalled();
+    await (await logIn(server.url, { approve: ({ summary }) => summary.includes("Uruguay") })).close();
+    expect(names).toHaveBeenCalledOnce();
+  });
+
   test.for(VERSIONS)(
     "reports each message of version %i to onHandshake, whose exceptions change nothing",
     async (version, { onTestFinished }) => {

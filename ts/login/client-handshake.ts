@@ -224,7 +224,7 @@ export class PreparedLogin {
       : (foreignPage(page, offer) ?? unwantedPseudonym(pseudonym, options));
     try {
       const asked = { audience, issuers, policy, ...(pseudonym && { pseudonym }) };
-      if (!refusal && (await approve({ ...asked, ...(await this.#describe(policy)) })) !== true) {
+      if (!refusal && (await approve(Object.assign(await this.#describe(policy), asked))) !== true) {
         refusal = new AbkeError("DECLINED", "The login was not approved: approve did not return true");
       }
     } catch (error) {

@@ -35,12 +35,24 @@ function withoutIssuer(key: string, value: unknown): unknown {
   return key === "issuer" ? undefined : value;
 }
 
+/** The words are made when they are first read, since Chromium takes 20 ms or more to name its first country or date. */
 export function describeOutline(outline: Outline, now = new Date()): PolicyDescription {
   const tree = treeOf(outline);
   const issuers = new Set(outline.flatMap(([kind, text]) => (kind === "issuer" ? [text] : [])));
   // A policy that names one issuer reads better without it after every field.
   const worded = issuers.size === 1 ? JSON.parse(JSON.stringify(tree, withoutIssuer)) : tree;
-  return { tree, ...sentencesOf(worded, now) };
+  let words: ReturnType<typeof sentencesOf> | undefined;
+  return {
+    tree,
+    get sentences() {
+      words ??= sentencesOf(worded, now);
+      return words.sentences;
+    },
+    get summary() {
+      words ??= sentencesOf(worded, now);
+      return words.summary;
+    },
+  };
 }
 
 /**
@@ -55,5 +67,5 @@ export async function describePolicy(text: string, options?: DescribeOptions): P
   if (typeof text !== "string") throw invalidArgument("A policy must be a string");
   const { now } = checkOptions(options, "describePolicy", ["now"]);
   if (now !== undefined && !Number.isFinite(now?.getTime?.())) throw invalidArgument("now must be a valid Date");
-  return describeOutline(await here.call(POLICY.outline, { text }), now);
+  return { ...describeOutline(await here.call(POLICY.outline, { text }), now) };
 }
