@@ -82,7 +82,7 @@ test("a paper's table runs on a new curve, and what it has measured outlasts Bac
   await cell.waitFor();
   expect(await page.getByRole("progressbar").evaluate((bar) => bar.value)).toBeGreaterThan(0.5);
 
-  await page.goto(`${demo.url}/icon.svg`);
+  await page.goto(demo.url);
   await page.goBack();
   expect(await ended()).toBe("Stopped, since you left the page. What was measured until then is below.");
   expect(await page.getByLabel(title).isChecked()).toBe(true);
