@@ -44,8 +44,7 @@ export class Handshake {
       receive: async (maxBytes) => (this.#offer = await this.#asker.receive(maxBytes)),
     };
     const refusal = await this.#run([], link, (request) => {
-      // The copy makes the words now, so that their time cannot depend on what the visitor holds.
-      question = { ...request };
+      question = request;
       return false;
     }).catch((error: unknown) => error);
     if (!this.#decline) throw refusal;
